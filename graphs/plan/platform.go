@@ -1,0 +1,17 @@
+package plan
+
+// Platform describes the device, the edge server and the link between them.
+// The tags name and explain each field in settings files.
+type Platform struct {
+	DeviceSpeed  float64 `yaml:"device_speed" unit:"speed" doc:"work that one device core does in a unit of time"`
+	EdgeSpeed    float64 `yaml:"edge_speed" unit:"speed" doc:"work that one edge core does in a unit of time"`
+	DeviceCores  int     `yaml:"device_cores" zero:"unlimited" doc:"cores of a user's device, or unlimited"`
+	Placement    string  `yaml:"placement" oneof:"auto edge device heft greedy" doc:"how unpinned tasks are placed"`
+	Link         string  `yaml:"link" oneof:"serial parallel" doc:"serial carries one transfer at a time in each direction"`
+	Hold         string  `yaml:"hold" oneof:"last-use run compute" doc:"how long a grant is out of the pool"`
+	LinkSpeed    float64 `yaml:"link_speed" unit:"speed" zero:"auto" doc:"data that one unit of bandwidth carries in a unit of time (12.5MB/s, 100Mbit/s), or auto"`
+	StartupDelay float64 `yaml:"startup_delay" doc:"time for which a grant is held but not yet usable"`
+	ComputePower float64 `yaml:"compute_power" doc:"power of one busy device core, in watts"`
+	SendPower    float64 `yaml:"send_power" doc:"power of the device while it sends, in watts"`
+	ReceivePower float64 `yaml:"receive_power" doc:"power of the device while it receives, in watts"`
+}
