@@ -1,0 +1,110 @@
+// Package textfile turns the files that users bring into plain text, and keeps
+// users' text harmless in the CSV that allot writes.
+package textfile
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/allot-rl/allot/internal/limit"
+)
+
+// ErrNotText marks a binary file.
+var ErrNotText = errors.New("not a text file (unpack an archive; save a spreadsheet as CSV, and text as UTF-8)")
+
+var errTooLarge = limit.Exceeded(limit.FileBytes>>20, "MiB in one file")
+
+// Read returns a file as UTF-8 with \n line ends. The file may be gzipped, and
+// be UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Errors name the file.
+func Read(path string) ([]byte, error) {
+	text, err := read(path)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+func read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > limit.FileBytes {
+		return nil, errTooLarge
+	}
+	// A pipe has no size, so the reading is bounded too.
+	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := raw.ReadFrom(io.LimitReader(f, limit.FileBytes+1)); err != nil {
+		return nil, err
+	}
+	if raw.Len() > limit.FileBytes {
+		return nil, errTooLarge
+	}
+	return decode(raw.Bytes())
+}
+
+func decode(raw []byte) (text []byte, err error) {
+	if bytes.HasPrefix(raw, []byte{0x1f, 0x8b}) {
+		if raw, err = gunzip(raw); err != nil {
+			return nil, err
+		}
+	}
+	unmarked := encoding.Nop
+	if !utf8.Valid(raw) {
+		unmarked = charmap.Windows1252
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw); err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, ErrNotText
+	}
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
+	return bytes.ToValidUTF8(text, []byte("\uFFFD")), nil
+}
+
+// gunzip unpacks twice, first only to count, so that a refusal takes no memory.
+func gunzip(packed []byte) ([]byte, error) {
+	most := min(limit.FileBytes, limit.ExpansionFree+limit.Expansion*int64(len(packed)))
+	z, err := gzip.NewReader(bytes.NewReader(packed))
+	var size int64
+	if err == nil {
+		size, err = io.Copy(io.Discard, io.LimitReader(z, most+1))
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the gzip data is cut short or damaged: %w", err)
+	case size > limit.FileBytes:
+		return nil, fmt.Errorf("unpacked, %w", errTooLarge)
+	case size > most:
+		return nil, fmt.Errorf("gzip expands it %w; unpack it yourself if it is sound", limit.Exceeded(limit.Expansion, "times"))
+	}
+	if err := z.Reset(bytes.NewReader(packed)); err != nil {
+		return nil, err
+	}
+	raw := make([]byte, size)
+	_, err = io.ReadFull(z, raw)
+	return raw, err
+}
