@@ -1,0 +1,187 @@
+package plots
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+)
+
+// An axis maps values to the range from 0 to 1.
+type axis struct {
+	label    string
+	min, max float64
+	scale    func(float64) float64 // nil is linear
+	ticks    []plot.Tick
+	names    bool // the ticks name categories, and have no grid lines
+}
+
+// huge is the greatest magnitude that sets an axis's range; sums of such values
+// stay finite. Anything beyond is drawn as off the scale.
+const huge = 1e300
+
+func finite(v float64) bool { return math.Abs(v) <= huge }
+
+func (a axis) share(v float64) float64 {
+	lo, hi := a.min, a.max
+	if a.scale != nil {
+		v, lo, hi = a.scale(v), a.scale(lo), a.scale(hi)
+	}
+	// Rasterizers overflow on points that lie very far outside.
+	return max(-100, min(100, (v-lo)/(hi-lo)))
+}
+
+// extent is the least and greatest finite value, or 0 and 1 without any.
+func extent(values []float64) (lo, hi float64) {
+	lo, hi = math.Inf(1), math.Inf(-1)
+	for _, v := range values {
+		if finite(v) {
+			lo, hi = min(lo, v), max(hi, v)
+		}
+	}
+	if lo > hi {
+		return 0, 1
+	}
+	return lo, hi
+}
+
+// flat reports whether lo and hi are too close to put ticks between.
+func flat(lo, hi float64) bool {
+	return hi-lo <= max(1e-9*math.Abs(hi), 1/huge)
+}
+
+// linearAxis covers the values, with a margin that is a share of their range.
+func linearAxis(label string, margin float64, values ...float64) axis {
+	lo, hi := extent(values)
+	pad := (hi - lo) * margin
+	if flat(lo, hi) {
+		if pad = math.Abs(hi) / 10; pad < 1/huge {
+			pad = 1
+		}
+	}
+	a := axis{label: label, min: lo - pad, max: hi + pad}
+	if lo >= 0 {
+		a.min = max(a.min, -margin*a.max) // no negative ticks for what cannot be negative
+	}
+	a.ticks = roundTicks(a.min, a.max, 0)
+	return a
+}
+
+// fromZero is a linear axis that starts at 0, with the margin at its end only.
+func fromZero(label string, margin float64, values ...float64) axis {
+	_, hi := extent(values)
+	if hi < 1/huge {
+		hi = 1
+	}
+	hi *= 1 + margin
+	return axis{label: label, max: hi, ticks: roundTicks(0, hi, 0)}
+}
+
+// whole keeps a linear axis's ticks to whole numbers.
+func (a axis) whole() axis {
+	a.ticks = roundTicks(a.min, a.max, 1)
+	return a
+}
+
+// roundTicks puts up to eight ticks at multiples of 1, 2 or 5 times a power of ten.
+func roundTicks(lo, hi, leastStep float64) []plot.Tick {
+	rough := max((hi-lo)/7.5, leastStep)
+	power := math.Pow10(int(math.Floor(math.Log10(rough))))
+	step := power
+	for _, m := range []float64{2, 5, 10} {
+		if step < rough {
+			step = m * power
+		}
+	}
+	size := max(math.Abs(lo), math.Abs(hi))
+	unit, suffix := 1.0, ""
+	switch {
+	case size >= 1e6 && step >= 1e5:
+		unit, suffix = 1e6, "M"
+	case size >= 1e4 && step >= 1e3:
+		unit, suffix = 1e3, "k"
+	}
+	decimals := max(0, -int(math.Floor(math.Log10(step/unit)+1e-9)))
+	var ticks []plot.Tick
+	for i := math.Ceil(lo/step - 1e-9); i <= hi/step+1e-9; i++ {
+		v := i * step
+		label := strconv.FormatFloat(v/unit, 'f', decimals, 64) + suffix
+		if i == 0 && (suffix != "" || decimals > 0) || label == "-0" {
+			label = "0"
+		} else if size >= 1e10 || size < 1e-4 {
+			label = strconv.FormatFloat(v, 'g', 11, 64)
+		}
+		ticks = append(ticks, plot.Tick{Value: v, Label: withMinus(label)})
+	}
+	return ticks
+}
+
+// logAxis covers values that are all positive.
+func logAxis(label string, margin float64, values ...float64) axis {
+	lo, hi := extent(values)
+	decades := math.Log10(hi) - math.Log10(lo)
+	pad := min(10, math.Pow(10, decades*margin))
+	a := axis{label: label, min: lo / pad, max: hi * pad, scale: func(v float64) float64 { return math.Log(max(v, 0)) }}
+	multiples := []float64{1}
+	if decades < 2.5 {
+		multiples = []float64{1, 2, 5}
+	}
+	every := int(decades/8) + 1
+	for e := int(math.Floor(math.Log10(a.min))); math.Pow10(e) <= a.max; e++ {
+		for _, m := range multiples {
+			if v := m * math.Pow10(e); e%every == 0 && v >= a.min && v <= a.max {
+				a.ticks = append(a.ticks, plot.Tick{Value: v, Label: number(v)})
+			}
+		}
+	}
+	return a
+}
+
+// wideAxis is logarithmic if the values are positive and span more than the ratio.
+func wideAxis(label string, margin, ratio float64, values ...float64) axis {
+	if lo, hi := extent(values); lo > 1/huge && hi > ratio*lo {
+		return logAxis(label, margin, values...)
+	}
+	return linearAxis(label, margin, values...)
+}
+
+// nameAxis has the ith name at the value i.
+func nameAxis(label string, names []string) axis {
+	a := axis{label: label, min: -0.5, max: float64(max(1, len(names))) - 0.5, names: true}
+	for i, name := range names {
+		a.ticks = append(a.ticks, plot.Tick{Value: float64(i), Label: name})
+	}
+	return a
+}
+
+// downwards turns an axis so that its first value is at the top.
+func (a axis) downwards() axis {
+	a.min, a.max = a.max, a.min
+	return a
+}
+
+// upTo is the finite values that do not exceed the ceiling.
+func upTo(ceiling float64, values []float64) []float64 {
+	return slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) || v > ceiling })
+}
+
+// median is the lower median of the finite values, or NaN without any.
+func median(values []float64) float64 {
+	sorted := upTo(huge, values)
+	if len(sorted) == 0 {
+		return math.NaN()
+	}
+	slices.Sort(sorted)
+	return sorted[(len(sorted)-1)/2]
+}
+
+// contenders is the greatest value that is at most ratio times the least
+// positive one. Whatever lies far above it is out of the race.
+func contenders(ratio float64, values []float64) float64 {
+	positive := slices.DeleteFunc(upTo(huge, values), func(v float64) bool { return v <= 0 })
+	if len(positive) == 0 {
+		return huge
+	}
+	return slices.Max(upTo(ratio*slices.Min(positive), positive))
+}

@@ -1,0 +1,158 @@
+// Package plots draws allot's figures from plain data.
+//
+// Each function takes a struct of names and numbers and returns a [Figure],
+// which writes itself as PNG, SVG or PDF, or its numbers as CSV. The same data
+// gives the same bytes.
+//
+// NaN means that there is no value, and is left out. A value far from the
+// others, such as an overloaded policy's mean, does not stretch the axis: it is
+// drawn as an arrowhead at the edge, with its number. Data whose shape is wrong
+// is an error; no data gives empty axes.
+//
+// A policy's colour follows from its name alone, and dashes and markers repeat
+// the difference. Names are never markup. One that is too long loses its
+// middle; a control character, and in PNG and PDF a letter outside the Latin,
+// Greek, Cyrillic and Hebrew of the built-in font, is spelled as a Go escape.
+// CSV has every name in full and every value unclipped.
+//
+// A TimeUnit field names the unit of time on the axes, such as "s". Left empty,
+// it reads "time units".
+package plots
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"html"
+	"image/png"
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/textfile"
+)
+
+// A Figure is a picture and the numbers behind it. It keeps its own copy of the
+// data, and may be written many times and from several goroutines.
+type Figure struct {
+	about  string // what the figure shows, for screen readers and PDF viewers
+	title  string // drawn above the panels, if any
+	width  vg.Length
+	height vg.Length // of one row of panels
+	across int       // panels in a row
+	panels []panel
+	legend []entry
+	rows   [][]string // the CSV, header first
+}
+
+// Widths in points: the text of a two-column page, and a figure of one panel.
+const (
+	pageWidth  = 7.5 * vg.Inch
+	plainWidth = 6 * vg.Inch
+)
+
+const pngDPI = 150
+
+var writers = map[string]func(*Figure, io.Writer) error{
+	"png": (*Figure).writePNG,
+	"svg": (*Figure).writeSVG,
+	"pdf": (*Figure).writePDF,
+	"csv": (*Figure).writeCSV,
+}
+
+// Save replaces the file at path, atomically. The ending chooses the format:
+// .png, .svg, .pdf or .csv, in any letter case.
+func (f *Figure) Save(path string) error {
+	format := strings.TrimPrefix(filepath.Ext(path), ".")
+	if writers[strings.ToLower(format)] == nil {
+		return fmt.Errorf("cannot save a figure as %q: the name must end in .png, .svg, .pdf or .csv", path)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return f.Write(w, format) })
+}
+
+// Write writes the figure as "png", "svg", "pdf" or "csv", in any letter case.
+//
+// The SVG is one <svg> element with a viewBox and without ids, scripts, style
+// sheets or links, so any number of them can be pasted into an HTML page.
+func (f *Figure) Write(w io.Writer, format string) error {
+	write := writers[strings.ToLower(format)]
+	if write == nil {
+		return fmt.Errorf("unknown figure format %q: use png, svg, pdf or csv", format)
+	}
+	if f == nil || len(f.panels) == 0 {
+		return errors.New("the figure is empty: make it with one of the functions of package plots")
+	}
+	return write(f, w)
+}
+
+func (f *Figure) writePNG(w io.Writer) error {
+	var t typesetter
+	c := vgimg.NewWith(vgimg.UseWH(f.size(t)), vgimg.UseDPI(pngDPI))
+	f.draw(c, t)
+	// Training redraws its curves at every save, so time counts for more than size.
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	return encoder.Encode(w, c.Image())
+}
+
+func (f *Figure) writeSVG(w io.Writer) error {
+	t := typesetter{anyLetter: true}
+	width, height := f.size(t)
+	c := vgsvg.New(width, height)
+	c.SetColor(white)
+	c.Fill(vg.Rectangle{Max: vg.Point{X: width, Y: height}}.Path())
+	f.draw(c, t)
+	var doc bytes.Buffer
+	if _, err := c.WriteTo(&doc); err != nil {
+		return err
+	}
+	// vgsvg starts with an XML prolog, which HTML does not allow, and names a
+	// font that many readers lack. Arial and Helvetica have the same widths.
+	_, body, _ := strings.Cut(doc.String(), "<g ")
+	body = strings.ReplaceAll(body, `style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `style="`)
+	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%.5[1]gpt" height="%.5[2]gpt" viewBox="0 0 %.5[1]g %.5[2]g"`+
+		` font-family="Liberation Sans, Arial, Helvetica, sans-serif" stroke-linejoin="round" role="img" aria-label="%[3]s">`+"\n<g %[4]s",
+		width, height, html.EscapeString(t.spell(f.about)), body)
+	return err
+}
+
+func (f *Figure) writeCSV(w io.Writer) error {
+	return csv.NewWriter(w).WriteAll(f.rows)
+}
+
+// record adds a row to the CSV. Numbers keep full precision, and NaN is empty.
+func (f *Figure) record(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		switch v := cell.(type) {
+		case string:
+			row[i] = textfile.Cell(v)
+		case float64:
+			format := byte('g')
+			if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+				format = 'f'
+			}
+			if !math.IsNaN(v) {
+				row[i] = strconv.FormatFloat(v, format, -1, 64)
+			}
+		default:
+			row[i] = fmt.Sprint(v)
+		}
+	}
+	f.rows = append(f.rows, row)
+}
+
+// timed is the label of an axis of time.
+func timed(label, unit string) string {
+	if unit == "" {
+		unit = "time units"
+	}
+	return label + " (" + unit + ")"
+}

@@ -1,0 +1,234 @@
+package plots
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A panel is one pair of axes.
+type panel struct {
+	title string
+	notes []string // small print under the title, wrapped between items
+	x, y  axis
+	right vg.Length // room kept free to the right of the axes
+	empty bool      // says "no data" and has no ticks
+	draw  func(*area)
+}
+
+// An entry is one item of the legend.
+type entry struct {
+	name   string
+	style  style
+	line   bool
+	marker bool
+	hollow bool
+	fill   color.NRGBA // of a box behind the line, unless transparent
+}
+
+// Lengths in points.
+const (
+	margin     = 6
+	gutter     = 14
+	lineHeight = 13
+	noteHeight = 9
+	sampleSize = 22  // of the line or box in a legend entry
+	nameRoom   = 190 // the most that a name takes in a legend or on an axis
+)
+
+// size is the whole figure's. The legend lies under the panels and adds to the
+// height, so it never covers data or squeezes it.
+func (f *Figure) size(t typesetter) (w, h vg.Length) {
+	_, legendRows, _ := f.legendGrid(t)
+	h = 2*margin + vg.Length(f.down())*f.height + vg.Length(legendRows)*lineHeight
+	if f.title != "" {
+		h += lineHeight + margin
+	}
+	return f.width, h
+}
+
+func (f *Figure) down() int { return (len(f.panels) + f.across - 1) / f.across }
+
+// legendGrid finds the fewest rows in which the legend fits the width.
+func (f *Figure) legendGrid(t typesetter) (names []string, rows int, columns []vg.Length) {
+	widths := make([]vg.Length, len(f.legend))
+	for i, e := range f.legend {
+		names = append(names, t.fit(e.name, tickSize, nameRoom))
+		widths[i] = sampleSize + 4 + width(names[i], tickSize) + gutter
+	}
+	for rows < len(widths) {
+		rows++
+		columns = columns[:0]
+		for column := range slices.Chunk(widths, rows) {
+			columns = append(columns, slices.Max(column))
+		}
+		if sum(columns)-gutter <= f.width-2*margin {
+			break
+		}
+	}
+	return names, rows, columns
+}
+
+func sum(lengths []vg.Length) (total vg.Length) {
+	for _, l := range lengths {
+		total += l
+	}
+	return total
+}
+
+func (f *Figure) draw(c vg.Canvas, t typesetter) {
+	w, h := f.size(t)
+	page := &area{Canvas: draw.NewCanvas(c, w, h), typesetter: t}
+	top := h - margin
+	if f.title != "" {
+		page.write(t.fit(f.title, titleSize, w-2*margin), titleSize, ink, vg.Point{X: w / 2, Y: top - lineHeight/2}, draw.XCenter)
+		top -= lineHeight + margin
+	}
+	cell := (w - 2*margin + gutter) / vg.Length(f.across)
+	plots := make([]*plot.Plot, len(f.panels))
+	canvases := make([]draw.Canvas, len(f.panels))
+	indents := make([]vg.Length, f.across) // of the data, so that a column's y axes line up
+	for i, p := range f.panels {
+		row, column := i/f.across, i%f.across
+		var head vg.Length
+		for _, beside := range f.panels[row*f.across : min((row+1)*f.across, len(f.panels))] {
+			head = max(head, beside.headHeight(t, cell-noteIndent))
+		}
+		corner := vg.Point{X: margin + vg.Length(column)*cell, Y: top - vg.Length(row+1)*f.height}
+		canvases[i] = draw.Canvas{Canvas: c, Rectangle: vg.Rectangle{
+			Min: corner.Add(vg.Point{Y: margin}),
+			Max: corner.Add(vg.Point{X: cell - gutter - p.right, Y: f.height - head}),
+		}}
+		plots[i] = p.axes(t, canvases[i].Size())
+		indents[column] = max(indents[column], plots[i].DataCanvas(canvases[i]).Min.X-corner.X)
+	}
+	for i, p := range f.panels {
+		canvas := canvases[i]
+		canvas.Min.X += indents[i%f.across] - (plots[i].DataCanvas(canvas).Min.X - canvas.Min.X)
+		a := &area{Canvas: plots[i].DataCanvas(canvas), typesetter: t, x: p.x, y: p.y}
+		p.drawData(a)
+		plots[i].Draw(canvas)
+		a.placeLabels()
+		p.drawHead(a, top-vg.Length(i/f.across)*f.height, cell-noteIndent)
+	}
+	f.drawLegend(page)
+}
+
+// noteIndent is about what a panel's y axis and gutter take of its width.
+const noteIndent = 55
+
+func (p panel) noteLines(t typesetter, room vg.Length) []string {
+	const most = 3
+	var lines []string
+	for _, note := range p.notes {
+		note = t.fit(note, noteSize, room)
+		if n := len(lines); n > 0 && (n == most || width(lines[n-1]+" "+note, noteSize) <= room) {
+			lines[n-1] = t.fit(lines[n-1]+" "+note, noteSize, room)
+		} else {
+			lines = append(lines, note)
+		}
+	}
+	return lines
+}
+
+func (p panel) headHeight(t typesetter, room vg.Length) vg.Length {
+	h := 3 + vg.Length(len(p.noteLines(t, room)))*noteHeight
+	if p.title != "" {
+		h += lineHeight
+	}
+	return h
+}
+
+func (p panel) drawHead(a *area, y, room vg.Length) {
+	if p.title != "" {
+		a.write(a.fit(p.title, titleSize, room), titleSize, ink, vg.Point{X: a.Min.X, Y: y - lineHeight/2}, draw.XLeft)
+		y -= lineHeight
+	}
+	for _, line := range p.noteLines(a.typesetter, room) {
+		a.write(line, noteSize, grey, vg.Point{X: a.Min.X, Y: y - noteHeight/2}, draw.XLeft)
+		y -= noteHeight
+	}
+}
+
+// axes makes the gonum plot that draws the axes. Both run from 0 to 1, so that
+// it meets no value that it would refuse.
+func (p panel) axes(t typesetter, size vg.Point) *plot.Plot {
+	made := plot.New()
+	made.BackgroundColor = nil
+	set := func(to *plot.Axis, from axis, length, tickRoom vg.Length) {
+		to.Min, to.Max, to.Padding = 0, 1, 0
+		to.LineStyle, to.Tick.LineStyle = stroke(ink, 0.6), stroke(ink, 0.6)
+		to.Label.Text, to.Label.Padding = t.fit(from.label, labelSize, length), 3
+		to.Label.TextStyle.Font, to.Label.TextStyle.Color = textStyle(labelSize).Font, ink
+		to.Tick.Label.Font, to.Tick.Label.Color = textStyle(tickSize).Font, ink
+		to.Tick.Length = 3
+		var ticks plot.ConstantTicks
+		for _, tick := range from.ticks {
+			if tick.Label != "" && !p.empty {
+				ticks = append(ticks, plot.Tick{Value: max(0, min(1, from.share(tick.Value))), Label: t.fit(tick.Label, tickSize, tickRoom)})
+			}
+		}
+		to.Tick.Marker = ticks
+	}
+	x, room := p.x, size.X-40
+	if !x.names {
+		x.ticks = thinTicks(x.ticks, room)
+	}
+	set(&made.X, x, room, room/vg.Length(max(1, len(x.ticks))))
+	set(&made.Y, p.y, size.Y-15, nameRoom*0.8)
+	return made
+}
+
+// thinTicks drops every other tick until the labels fit side by side.
+func thinTicks(ticks []plot.Tick, room vg.Length) []plot.Tick {
+	var widest vg.Length
+	for _, tick := range ticks {
+		widest = max(widest, width(tick.Label, tickSize))
+	}
+	every := int(math.Ceil(float64((widest + 4) * vg.Length(len(ticks)) / room)))
+	var kept []plot.Tick
+	for i := 0; i < len(ticks); i += every {
+		kept = append(kept, ticks[i])
+	}
+	return kept
+}
+
+func (p panel) drawData(a *area) {
+	if p.empty {
+		a.write("no data", labelSize, grey, a.Center(), draw.XCenter)
+		return
+	}
+	for _, tick := range p.x.ticks {
+		if x := a.px(tick.Value); !p.x.names {
+			a.StrokeLine2(stroke(faint, 0.5), x, a.Min.Y, x, a.Max.Y)
+		}
+	}
+	for _, tick := range p.y.ticks {
+		if y := a.py(tick.Value); !p.y.names {
+			a.StrokeLine2(stroke(faint, 0.5), a.Min.X, y, a.Max.X, y)
+		}
+	}
+	p.draw(a)
+}
+
+func (f *Figure) drawLegend(page *area) {
+	names, rows, columns := f.legendGrid(page.typesetter)
+	left := (f.width - sum(columns) + gutter) / 2
+	for i, e := range f.legend {
+		x, y := left+sum(columns[:i/rows]), margin+(vg.Length(rows-i%rows)-0.5)*lineHeight
+		if e.fill.A > 0 {
+			page.box(e.fill, x, y-4, x+sampleSize, y+4)
+		}
+		if e.line {
+			page.StrokeLine2(e.style.line(1.3), x, y, x+sampleSize, y)
+		}
+		if e.marker {
+			page.mark(e.style, vg.Point{X: x + sampleSize/2, Y: y}, e.hollow)
+		}
+		page.write(names[i], tickSize, ink, vg.Point{X: x + sampleSize + 4, Y: y}, draw.XLeft)
+	}
+}

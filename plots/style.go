@@ -1,0 +1,158 @@
+package plots
+
+import (
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 255}
+}
+
+// pale is c as a translucent band.
+func pale(c color.NRGBA) color.NRGBA {
+	c.A = 48
+	return c
+}
+
+var (
+	white = rgb(0xffffff)
+	ink   = rgb(0x1a1a1a)
+	grey  = rgb(0x666666)
+	faint = rgb(0xe6e6e6)
+
+	// Okabe and Ito's colour-blind-safe palette.
+	blue      = rgb(0x0072b2)
+	sky       = rgb(0x56b4e9)
+	green     = rgb(0x009e73)
+	orange    = rgb(0xe69f00)
+	vermilion = rgb(0xd55e00)
+	pink      = rgb(0xcc79a7)
+
+	// Paul Tol's colours, for names without one of their own.
+	spare = []color.NRGBA{
+		rgb(0x332288), rgb(0x999933), rgb(0xaa4499), rgb(0x44aa99),
+		rgb(0x661100), rgb(0x6699cc), rgb(0x117733), rgb(0xcc6677),
+	}
+)
+
+// A dash is an index into dashes.
+type dash int
+
+const (
+	solid dash = iota
+	dashed
+	dashDotted
+	shortDashed
+	longDashed
+	dashDotDotted
+	dotted
+)
+
+var dashes = [][]vg.Length{nil, {5, 2}, {6, 2, 1.5, 2}, {2.5, 1.5}, {9, 2.5}, {6, 1.5, 1.2, 1.5, 1.2, 1.5}, {1.2, 1.8}}
+
+// A marker is a polygon around the origin, of about the area of the unit circle.
+type marker int
+
+const (
+	circle marker = iota
+	square
+	diamond
+	triangle
+	wedge // a triangle that points down
+	star
+	cross
+	plus
+	markers // how many there are
+)
+
+func (m marker) outline(at vg.Point, radius vg.Length) []vg.Point {
+	// Corners lie at equal angles from the first, and cycle through the radii.
+	shape := [markers]struct {
+		corners int
+		first   float64 // degrees
+		radii   []float64
+	}{
+		circle:   {20, 0, []float64{1}},
+		square:   {4, 45, []float64{1.25}},
+		diamond:  {4, 0, []float64{1.3}},
+		triangle: {3, 90, []float64{1.4}},
+		wedge:    {3, 270, []float64{1.4}},
+		star:     {10, 90, []float64{1.5, 0.7}},
+		cross:    {12, 30, []float64{1.35, 1.35, 0.55}},
+		plus:     {12, -15, []float64{1.35, 1.35, 0.55}},
+	}[m]
+	points := make([]vg.Point, shape.corners)
+	for i := range points {
+		sin, cos := math.Sincos((shape.first/360 + float64(i)/float64(shape.corners)) * 2 * math.Pi)
+		r := radius * vg.Length(shape.radii[i%len(shape.radii)])
+		points[i] = at.Add(vg.Point{X: r * vg.Length(cos), Y: r * vg.Length(sin)})
+	}
+	return points
+}
+
+// A style is how one policy or run looks.
+type style struct {
+	colour color.NRGBA
+	dash   dash
+	marker marker
+}
+
+func (s style) line(width vg.Length) draw.LineStyle {
+	return draw.LineStyle{Color: s.colour, Width: width, Dashes: dashes[s.dash]}
+}
+
+func stroke(c color.NRGBA, width vg.Length) draw.LineStyle {
+	return style{colour: c}.line(width)
+}
+
+const boundName = "bound"
+
+var policyStyles = map[string]style{
+	"dqn":               {blue, solid, circle},
+	"adaptive-price":    {vermilion, dashed, square},
+	"static-price":      {orange, dashDotted, diamond},
+	"best-fixed":        {green, longDashed, triangle},
+	"threshold":         {pink, shortDashed, wedge},
+	"threshold-classic": {rgb(0x882255), dashDotDotted, plus},
+	"random":            {rgb(0x888888), shortDashed, cross},
+	"local":             {sky, dashDotDotted, star},
+	boundName:           {rgb(0x000000), dotted, plus},
+}
+
+// styles hands out the styles of one figure.
+type styles map[style]string
+
+// of gives a name the same colour in every figure. Where two names in a figure
+// would look the same, the later one gets other dashes and another marker.
+func (taken styles) of(name string) style {
+	if s, ok := policyStyles[name]; ok {
+		return s
+	}
+	// With an odd multiplier, names that differ in one small digit differ in colour.
+	var hash uint32
+	for _, b := range []byte(name) {
+		hash = hash*31 + uint32(b)
+	}
+	s := style{colour: spare[hash%uint32(len(spare))]}
+	for i := range uint32(dotted) * uint32(markers) {
+		s.dash, s.marker = dash((hash+i)%uint32(dotted)), marker((hash+i)%uint32(markers))
+		if owner, ok := taken[s]; !ok || owner == name {
+			break
+		}
+	}
+	taken[s] = name
+	return s
+}
+
+// nthStyle is for things that are no policies, such as runs.
+func nthStyle(i int) style {
+	if i == 0 {
+		return policyStyles["dqn"]
+	}
+	colours := append(spare[1:len(spare):len(spare)], spare[0]) // indigo last: it is nearest to blue
+	return style{colours[(i-1)%len(colours)], dash((i - 1) / len(colours) % len(dashes)), marker(i) % markers}
+}

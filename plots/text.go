@@ -1,0 +1,111 @@
+package plots
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+)
+
+// Sizes of text, in points.
+const (
+	titleSize = 10
+	labelSize = 9
+	tickSize  = 8
+	noteSize  = 7
+)
+
+func textStyle(size vg.Length) text.Style {
+	return text.Style{
+		Color:   ink,
+		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Handler: text.Plain{Fonts: font.DefaultCache},
+	}
+}
+
+var face = font.DefaultCache.Lookup(font.Font{Typeface: plot.DefaultFont.Typeface, Variant: "Sans"}, 1)
+
+func hasGlyph(r rune) bool {
+	glyph, err := face.Face.GlyphIndex(nil, r)
+	return err == nil && glyph != 0
+}
+
+// A typesetter turns any string into one that a format can show.
+type typesetter struct {
+	anyLetter bool // the viewer finds fonts for letters that ours lacks
+}
+
+// spell replaces what would not show by its Go escape.
+func (t typesetter) spell(s string) string {
+	return strings.Join(t.letters(s), "")
+}
+
+func (t typesetter) letters(s string) []string {
+	var letters []string
+	for s = norm.NFC.String(s); s != ""; {
+		r, n := utf8.DecodeRuneInString(s)
+		letter := s[:n]
+		shows := unicode.IsGraphic(r) && r != utf8.RuneError && (t.anyLetter || hasGlyph(r))
+		if !shows {
+			letter = strings.Trim(strconv.QuoteToASCII(letter), `"`)
+		}
+		letters = append(letters, letter)
+		s = s[n:]
+	}
+	return letters
+}
+
+// width measures text that is already spelled.
+func width(s string, size vg.Length) vg.Length {
+	sized := face
+	sized.Font.Size = size
+	w := sized.Width(s)
+	for _, r := range s {
+		if r >= utf8.RuneSelf && !hasGlyph(r) {
+			w += size / 3 // an ideograph is wider than the font's blank box
+		}
+	}
+	return w
+}
+
+// fit spells s and takes out as much of its middle as it must to fit the room.
+// Paths and task ids differ at their ends more often than in between.
+func (t typesetter) fit(s string, size, room vg.Length) string {
+	letters := t.letters(s)
+	if whole := strings.Join(letters, ""); width(whole, size) <= room {
+		return whole
+	}
+	fitted := "…"
+	for keep := 1; keep < len(letters); keep++ {
+		head := keep / 2
+		longer := strings.Join(letters[:head], "") + "…" + strings.Join(letters[len(letters)-(keep-head):], "")
+		if width(longer, size) > room {
+			break
+		}
+		fitted = longer
+	}
+	return fitted
+}
+
+// number writes v to three significant digits, or to the unit from 100 up.
+func number(v float64) string {
+	var s string
+	switch size := math.Abs(v); {
+	case math.IsInf(v, 0):
+		s = strings.TrimPrefix(strings.Replace(strconv.FormatFloat(v, 'g', -1, 64), "Inf", "∞", 1), "+")
+	case size >= 100 && size < 1e7:
+		s = strconv.FormatFloat(v, 'f', 0, 64)
+	default:
+		s = strconv.FormatFloat(v, 'g', 3, 64)
+	}
+	return withMinus(s)
+}
+
+func withMinus(s string) string { return strings.ReplaceAll(s, "-", "−") }
