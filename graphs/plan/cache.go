@@ -1,0 +1,90 @@
+package plan
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/cache"
+)
+
+// version must rise with every change that can alter a plan.
+const version = 1
+
+// A graph of fewer than smallTasks tasks is planned in about the time that it
+// takes to store a file, so batchSize of them share a cache entry.
+const (
+	smallTasks = 10
+	batchSize  = 16
+)
+
+// batch groups the library's indices into cache entries.
+func batch(library []*graphs.Graph) [][]int {
+	var batches [][]int
+	open := -1
+	for i, g := range library {
+		if len(g.Tasks) >= smallTasks {
+			batches = append(batches, []int{i})
+			continue
+		}
+		if open < 0 || len(batches[open]) == batchSize {
+			open, batches = len(batches), append(batches, nil)
+		}
+		batches[open] = append(batches[open], i)
+	}
+	return batches
+}
+
+// solveCached solves the graphs of one cache entry.
+func (p Planner) solveCached(ctx context.Context, members []*graphs.Graph, keepRecipes bool, m *meter) ([]solution, error) {
+	kind := "tables"
+	if keepRecipes {
+		kind = "plans"
+	}
+	networks := make([]*network, len(members))
+	for i, g := range members {
+		var err error
+		if networks[i], err = p.network(g); err != nil {
+			return nil, err
+		}
+	}
+	cached := true
+	solutions, err := cache.Get(ctx, p.CacheDir, kind, p.key(members), func() ([]solution, error) {
+		cached = false
+		solutions := make([]solution, len(members))
+		for i, n := range networks {
+			var err error
+			if solutions[i], err = p.solve(ctx, n, keepRecipes, m.step); err != nil {
+				return nil, err
+			}
+		}
+		return solutions, nil
+	})
+	if cached {
+		m.skip(len(members) * p.MaxCores * p.MaxBandwidth)
+	}
+	return solutions, err
+}
+
+// key holds all that the graphs' plans depend on, and so no names.
+func (p Planner) key(members []*graphs.Graph) []byte {
+	key := fmt.Appendf(nil, "%d %#v %v %d %d\n", version, p.Platform, p.EnergyWeight, p.MaxCores, p.MaxBandwidth)
+	add := func(numbers ...float64) {
+		for _, x := range numbers {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x))
+		}
+	}
+	for _, g := range members {
+		add(float64(len(g.Tasks)), float64(len(g.Edges)))
+		for _, t := range g.Tasks {
+			add(t.Work, t.Input, t.Output)
+			key = append(append(key, t.Pin...), 0)
+		}
+		for _, e := range g.Edges {
+			add(float64(e.From), float64(e.To), e.Data)
+		}
+	}
+	return key
+}

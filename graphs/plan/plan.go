@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/allot-rl/allot/graphs"
+)
+
+// Plan says where and when a graph's tasks and transfers run under one grant.
+type Plan struct {
+	RunTime   float64    `json:"run_time"`
+	HoldTime  float64    `json:"hold_time"`
+	Energy    float64    `json:"energy"`
+	Cost      float64    `json:"cost"`
+	Tasks     []Task     `json:"tasks"`     // in the graph's order
+	Transfers []Transfer `json:"transfers"` // in the order in which they start
+}
+
+// Task is a task's part of a plan.
+type Task struct {
+	ID       string       `json:"id"`
+	Place    graphs.Place `json:"place"`
+	Core     int          `json:"core"` // from 0, in each place
+	Start    float64      `json:"start"`
+	End      float64      `json:"end"`
+	Critical bool         `json:"critical"` // any delay to it would lengthen the run
+}
+
+// Transfer is data that crosses the link.
+type Transfer struct {
+	From      *string `json:"from"`      // a task's ID, or nil for an input
+	To        *string `json:"to"`        // a task's ID, or nil for an output
+	Direction string  `json:"direction"` // "up" to the edge or "down" to the device
+	Start     float64 `json:"start"`
+	End       float64 `json:"end"`
+	Critical  bool    `json:"critical"` // any delay to it would lengthen the run
+}
+
+// Plans holds a graph's plan for every grant. It is safe for concurrent use.
+type Plans struct {
+	solution solution
+	network  *network
+	ids      []string
+}
+
+// Table returns the figures of all the plans. The caller must not change them.
+func (p *Plans) Table() *Table { return &p.solution.Table }
+
+// At returns a new copy of the plan behind a cell, without any search. It
+// panics if the grant is outside the table.
+func (p *Plans) At(cores, bandwidth int) *Plan {
+	cell := p.Table().At(cores, bandwidth)
+	r := p.solution.Recipes[p.Table().index(cores, bandwidth)]
+	s := newScheduler(context.Background(), p.network)
+	s.setGrant(cores, bandwidth)
+	slack := s.slack(r)
+	if s.units[deviceCore] == 0 {
+		s.numberDeviceCores(r)
+	}
+	plan := &Plan{
+		RunTime: cell.RunTime, HoldTime: cell.HoldTime, Energy: cell.Energy, Cost: cell.Cost,
+		Tasks: make([]Task, len(p.ids)), Transfers: []Transfer{},
+	}
+	id := func(v int32) *string {
+		if v == s.user {
+			return nil
+		}
+		return new(p.ids[s.ops[v].task])
+	}
+	for _, v := range r.Order {
+		// The cell's run time may have been lowered by a rounding error.
+		start, end := min(s.start[v], cell.RunTime), min(s.end[v], cell.RunTime)
+		critical := slack[v] <= 1e-9*cell.RunTime
+		if o := s.ops[v]; o.task >= 0 {
+			place := [...]graphs.Place{graphs.OnDevice, graphs.OnEdge}[s.place[v]]
+			plan.Tasks[o.task] = Task{p.ids[o.task], place, int(s.unit[v]), start, end, critical}
+		} else {
+			direction := [...]string{uplink: "up", downlink: "down"}[s.res[v]]
+			plan.Transfers = append(plan.Transfers, Transfer{id(o.from), id(o.to), direction, start, end, critical})
+		}
+	}
+	slices.SortStableFunc(plan.Transfers, func(a, b Transfer) int { return cmp.Compare(a.Start, b.Start) })
+	return plan
+}
+
+// numberDeviceCores spreads the tasks of a device with unlimited cores over as few as possible.
+func (s *scheduler) numberDeviceCores(r *recipe) {
+	tasks := slices.DeleteFunc(slices.Clone(r.Order), func(v int32) bool { return s.res[v] != deviceCore })
+	slices.SortStableFunc(tasks, func(v, w int32) int {
+		return cmp.Or(cmp.Compare(s.start[v], s.start[w]), cmp.Compare(s.end[v], s.end[w]))
+	})
+	var running, idle heap
+	for _, v := range tasks {
+		for len(running) > 0 && s.end[s.opOf(running[0])] <= s.start[v] {
+			idle.push(uint64(s.unit[s.opOf(running.pop())]))
+		}
+		s.unit[v] = int32(len(running))
+		if len(idle) > 0 {
+			s.unit[v] = int32(idle.pop())
+		}
+		running.push(s.key(s.end[v], v))
+	}
+}
