@@ -13,7 +13,8 @@ type label struct {
 	text   string
 	colour color.NRGBA
 	at     vg.Point
-	arrow  bool // the point is an arrowhead
+	arrow  bool      // the point is an arrowhead
+	clear  vg.Length // extra distance from the point
 }
 
 // placeLabels puts each label on the side of its point where it covers the
@@ -31,6 +32,7 @@ func (a *area) placeLabels() {
 			if side.X != 0 && side.Y != 0 {
 				gap = 3.5
 			}
+			gap += l.clear
 			centre := l.at.Add(vg.Point{X: side.X * (half.X + gap), Y: side.Y * (half.Y + gap)})
 			r := vg.Rectangle{Min: centre.Sub(half), Max: centre.Add(half)}
 			if cost := a.covered(r, placed); cost < least {

@@ -94,18 +94,27 @@ func (t typesetter) fit(s string, size, room vg.Length) string {
 	return fitted
 }
 
-// number writes v to three significant digits, or to the unit from 100 up.
-func number(v float64) string {
-	var s string
-	switch size := math.Abs(v); {
-	case math.IsInf(v, 0):
-		s = strings.TrimPrefix(strings.Replace(strconv.FormatFloat(v, 'g', -1, 64), "Inf", "∞", 1), "+")
-	case size >= 100 && size < 1e7:
-		s = strconv.FormatFloat(v, 'f', 0, 64)
-	default:
-		s = strconv.FormatFloat(v, 'g', 3, 64)
+// digits writes v to n significant digits, or to the unit if it has more.
+func digits(v float64, n int) string {
+	size := math.Abs(v)
+	switch {
+	case math.IsInf(v, 1):
+		return "∞"
+	case math.IsInf(v, -1):
+		return "−∞"
+	case size >= 1e-3 && size < 1e7:
+		return withMinus(strconv.FormatFloat(v, 'f', max(0, n-1-int(math.Floor(math.Log10(size)))), 64))
 	}
-	return withMinus(s)
+	return withMinus(strconv.FormatFloat(v, 'g', n, 64))
+}
+
+// number writes v to three significant digits, without zeros at the end.
+func number(v float64) string {
+	s := digits(v, 3)
+	if strings.Contains(s, ".") && !strings.Contains(s, "e") {
+		s = strings.TrimSuffix(strings.TrimRight(s, "0"), ".")
+	}
+	return s
 }
 
 func withMinus(s string) string { return strings.ReplaceAll(s, "-", "−") }

@@ -1,0 +1,125 @@
+package plots
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// An Estimate is a value and its confidence interval. There is no interval
+// unless Low is less than High.
+type Estimate struct {
+	Value, Low, High float64
+}
+
+func (e Estimate) hasInterval() bool { return e.Low < e.High }
+
+// ends is the interval, or two NaNs.
+func (e Estimate) ends() (low, high float64) {
+	if !e.hasInterval() {
+		return math.NaN(), math.NaN()
+	}
+	return e.Low, e.High
+}
+
+// shown is what of e should be on a scale that stops at the ceiling.
+func (e Estimate) shown(ceiling float64) []float64 {
+	if !finite(e.Value) || e.Value > ceiling {
+		return nil
+	}
+	low, high := e.ends()
+	// A wide interval from few episodes must not stretch the scale either.
+	slack := math.Abs(e.Value) / 2
+	return []float64{e.Value, max(low, e.Value-slack), min(high, e.Value+slack)}
+}
+
+// A Score is one policy's result.
+type Score struct {
+	Policy string
+	Estimate
+}
+
+// Comparison is the data of [Compare].
+type Comparison struct {
+	Scores   []Score
+	Bound    float64 // 0 or NaN if there is none
+	Quantity string  // "" says "mean response"
+	TimeUnit string
+}
+
+// Compare draws policies side by side, best first, each with its interval and
+// its value, and the bound as a line.
+func Compare(c Comparison) (*Figure, error) {
+	quantity := cmp.Or(c.Quantity, "mean response")
+	f := &Figure{about: "Policies by " + quantity, width: plainWidth, height: 45 + 19*vg.Length(max(2, len(c.Scores))), across: 1}
+	f.record("policy", "value", "low", "high")
+	var values []float64
+	for _, s := range c.Scores {
+		low, high := s.ends()
+		f.record(s.Policy, s.Value, low, high)
+		values = append(values, s.Value)
+	}
+	ceiling := contenders(2, values)
+	// Sorting the negatives downwards puts NaN last.
+	scores := slices.SortedStableFunc(slices.Values(c.Scores), func(a, b Score) int { return cmp.Compare(-b.Value, -a.Value) })
+	var shown []float64
+	var names []string
+	var lines []style
+	looks := styles{}
+	for _, s := range scores {
+		shown, names, lines = append(shown, s.shown(ceiling)...), append(names, s.Policy), append(lines, looks.of(s.Policy))
+	}
+	bounded := c.Bound > 0 && finite(c.Bound)
+	if bounded {
+		f.record(boundName, c.Bound, "", "")
+		f.legend = []entry{{name: "bound " + number(c.Bound), style: looks.of(boundName), line: true}}
+		shown = append(shown, c.Bound)
+	}
+	p := panel{
+		x:     linearAxis(timed(quantity, c.TimeUnit), 0.1, shown...),
+		y:     nameAxis("", names).downwards(),
+		empty: len(scores) == 0,
+	}
+	for _, s := range scores {
+		p.right = max(p.right, width(s.text(), tickSize)+8)
+	}
+	p.draw = func(a *area) {
+		if bounded {
+			a.StrokeLine2(policyStyles[boundName].line(1), a.px(c.Bound), a.Min.Y, a.px(c.Bound), a.Max.Y)
+		}
+		for i, s := range scores {
+			s.draw(a, float64(i), lines[i])
+		}
+	}
+	f.panels = []panel{p}
+	return f, nil
+}
+
+func (s Score) draw(a *area, row float64, look style) {
+	y := a.py(row)
+	a.write(s.text(), tickSize, ink, vg.Point{X: a.Max.X + 6, Y: y}, draw.XLeft)
+	switch {
+	case s.Value > a.x.max:
+		a.arrowhead(look.colour, vg.Point{X: a.Max.X, Y: y}, 1, 0, false)
+		a.write("off the scale", noteSize, grey, vg.Point{X: a.Max.X - 11, Y: y}, draw.XRight)
+	case finite(s.Value):
+		if s.hasInterval() {
+			a.interval(look.colour, a.at(s.Low, row), a.at(s.High, row))
+		}
+		a.mark(look, a.at(s.Value, row), false)
+	}
+}
+
+// text has four significant digits, since good policies differ in the third.
+func (e Estimate) text() string {
+	if math.IsNaN(e.Value) {
+		return "no value"
+	}
+	if !e.hasInterval() {
+		return digits(e.Value, 4)
+	}
+	return digits(e.Value, 4) + "  [" + digits(e.Low, 4) + ", " + digits(e.High, 4) + "]"
+}

@@ -1,0 +1,45 @@
+package plots
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Weighted is one policy's result at one weight of energy.
+type Weighted struct {
+	Policy   string
+	Weight   float64
+	Energy   float64 // the device's, per user
+	Response Estimate
+}
+
+// Tradeoff is the data of [Energy].
+type Tradeoff struct {
+	Results    []Weighted
+	EnergyUnit string // "" says "energy units"
+	TimeUnit   string
+}
+
+// Energy draws mean response against the device's energy. Each policy's results
+// are joined in the order of their weights, and labelled with them.
+func Energy(t Tradeoff) (*Figure, error) {
+	f := &Figure{about: "Mean response against energy", width: plainWidth, height: 260, across: 1}
+	f.record("policy", "weight", "energy", "response", "low", "high")
+	var tracks []track
+	looks := styles{}
+	for _, r := range t.Results {
+		low, high := r.Response.ends()
+		f.record(r.Policy, r.Weight, r.Energy, r.Response.Value, low, high)
+		trackOf(&tracks, looks, r.Policy).joined = true
+	}
+	var series []Series
+	for _, r := range slices.SortedStableFunc(slices.Values(t.Results), func(a, b Weighted) int { return cmp.Compare(a.Weight, b.Weight) }) {
+		trackOf(&tracks, looks, r.Policy).add(spot{x: r.Energy, y: r.Response, label: number(r.Weight)})
+		series = append(series, Series{r.Policy, []Point{{X: r.Weight, Estimate: r.Response}}})
+	}
+	p := f.trackPanel(tracks, timed("mean response", t.TimeUnit), sweepCeiling(series), "")
+	p.x = linearAxis("device energy per user ("+cmp.Or(t.EnergyUnit, "energy units")+")", 0.08, trackXs(tracks)...)
+	p.notes = []string{"Beside each point: the weight of energy"}
+	f.panels = []panel{p}
+	return f, nil
+}

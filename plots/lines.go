@@ -1,0 +1,91 @@
+package plots
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// A Point is a result at one value of the swept quantity.
+type Point struct {
+	X float64
+	Estimate
+	Unstable bool // the queue grows without end, so the value depends on the episode's length
+}
+
+// A Series is the points of one policy, or of the bound under the name "bound".
+type Series struct {
+	Policy string
+	Points []Point
+}
+
+// Sweep is the data of [Lines].
+type Sweep struct {
+	Series []Series
+	XLabel string // with its unit, such as "load (share of capacity)"
+	// Categories name the values of a setting that is not a number. Each X is
+	// then an index into them, and points are not joined.
+	Categories []string
+	Quantity   string // "" says "mean response"
+	TimeUnit   string
+}
+
+// Lines draws response against load or any other quantity: a line with
+// intervals for each policy, with hollow markers where it is unstable. Positive
+// X values that span more than a factor of 25 get a logarithmic axis.
+func Lines(s Sweep) (*Figure, error) {
+	quantity := cmp.Or(s.Quantity, "mean response")
+	f := &Figure{about: quantity + " against " + s.XLabel, width: plainWidth, height: 250, across: 1}
+	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable")
+	var tracks []track
+	looks := styles{}
+	for _, series := range s.Series {
+		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0}
+		for _, p := range series.Points {
+			var x any = p.X
+			if len(s.Categories) > 0 {
+				if p.X != math.Trunc(p.X) || p.X < 0 || p.X >= float64(len(s.Categories)) {
+					return nil, fmt.Errorf("policy %q has a point at %v, which is no index into the %d categories", series.Policy, p.X, len(s.Categories))
+				}
+				x = s.Categories[int(p.X)]
+				p.X += 0.6 * ((float64(len(tracks))+0.5)/float64(len(s.Series)) - 0.5) // side by side
+			}
+			low, high := p.ends()
+			f.record(series.Policy, x, p.Value, low, high, p.Unstable)
+			t.add(spot{x: p.X, y: p.Estimate, hollow: p.Unstable})
+		}
+		t.sort()
+		tracks = append(tracks, t)
+	}
+	p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), sweepCeiling(s.Series), "unstable")
+	xs := trackXs(tracks)
+	p.x = wideAxis(s.XLabel, 0.05, 25, xs...)
+	if p.x.scale == nil && !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) }) {
+		p.x = p.x.whole()
+	}
+	if len(s.Categories) > 0 {
+		p.x = nameAxis(s.XLabel, s.Categories)
+	}
+	f.panels = []panel{p}
+	return f, nil
+}
+
+// sweepCeiling follows the best stable policy across the sweep, and leaves room
+// for those up to 1.6 times worse than it is at its worst.
+func sweepCeiling(all []Series) float64 {
+	best := map[float64]float64{}
+	for _, s := range all {
+		for _, p := range s.Points {
+			if s.Policy != boundName && !p.Unstable && p.Value > 0 && finite(p.Value) {
+				best[p.X] = min(p.Value, cmp.Or(best[p.X], huge))
+			}
+		}
+	}
+	if len(best) == 0 {
+		return huge
+	}
+	values := slices.Collect(maps.Values(best))
+	return 1.6 * slices.Max(upTo(4*median(values), values))
+}

@@ -1,0 +1,106 @@
+package plots
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A track is one policy's markers, with their intervals and labels.
+type track struct {
+	name   string
+	style  style
+	spots  []spot
+	joined bool
+}
+
+type spot struct {
+	x      float64
+	y      Estimate
+	hollow bool
+	label  string
+}
+
+func (t *track) add(s spot) {
+	if finite(s.x) && !math.IsNaN(s.y.Value) {
+		t.spots = append(t.spots, s)
+	}
+}
+
+func (t *track) sort() {
+	slices.SortStableFunc(t.spots, func(a, b spot) int { return cmp.Compare(a.x, b.x) })
+}
+
+// marked is false for the bound, which is a line alone wherever it can be.
+func (t track) marked() bool { return t.name != boundName || !t.joined || len(t.spots) == 1 }
+
+func trackXs(tracks []track) []float64 {
+	var xs []float64
+	for _, t := range tracks {
+		for _, s := range t.spots {
+			xs = append(xs, s.x)
+		}
+	}
+	return xs
+}
+
+// trackPanel makes a panel, all but its x axis, and adds the tracks to the
+// legend. The y axis covers the values up to the ceiling, and those in also.
+func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, hollowMeans string, also ...float64) panel {
+	shown, anyHollow := also, false
+	for _, t := range tracks {
+		if len(t.spots) > 0 {
+			f.legend = append(f.legend, entry{name: t.name, style: t.style, line: t.joined, marker: t.marked()})
+		}
+		for _, s := range t.spots {
+			shown, anyHollow = append(shown, s.y.shown(ceiling)...), anyHollow || s.hollow
+		}
+	}
+	if anyHollow {
+		f.legend = append(f.legend, entry{name: "hollow: " + hollowMeans, style: style{colour: grey}, marker: true, hollow: true})
+	}
+	return panel{y: linearAxis(yLabel, 0.1, shown...), empty: len(trackXs(tracks)) == 0, draw: func(a *area) {
+		for _, t := range slices.Backward(tracks) { // the first on top
+			t.drawLine(a)
+		}
+		for _, t := range slices.Backward(tracks) {
+			t.drawSpots(a)
+		}
+	}}
+}
+
+func (t track) drawLine(a *area) {
+	var xs, ys []float64
+	for _, s := range t.spots {
+		xs, ys = append(xs, s.x), append(ys, s.y.Value)
+	}
+	if t.joined {
+		a.line(t.style.line(1.2), xs, ys)
+	}
+}
+
+func (t track) drawSpots(a *area) {
+	for _, s := range t.spots {
+		if a.offScale(t.style, s.x, s.y.Value, s.hollow) {
+			continue
+		}
+		if s.y.hasInterval() {
+			a.interval(t.style.colour, a.at(s.x, s.y.Low), a.at(s.x, s.y.High))
+		}
+		if t.marked() {
+			a.mark(t.style, a.at(s.x, s.y.Value), s.hollow)
+		}
+		if s.label != "" {
+			a.labels = append(a.labels, label{text: s.label, colour: t.style.colour, at: a.at(s.x, s.y.Value)})
+		}
+	}
+}
+
+// trackOf finds the policy's track, or starts it.
+func trackOf(tracks *[]track, looks styles, policy string) *track {
+	i := slices.IndexFunc(*tracks, func(t track) bool { return t.name == policy })
+	if i < 0 {
+		i, *tracks = len(*tracks), append(*tracks, track{name: policy, style: looks.of(policy)})
+	}
+	return &(*tracks)[i]
+}
