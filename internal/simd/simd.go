@@ -14,7 +14,7 @@ import (
 	"unsafe"
 )
 
-//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+//go:generate go run -C gen . -out ../kernels_amd64.s
 
 // The kernel sets. A processor that runs one runs all before it.
 const (
