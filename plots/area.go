@@ -73,9 +73,9 @@ func (a *area) arrowhead(c color.NRGBA, p vg.Point, dx, dy vg.Length, hollow boo
 	a.FillPolygon(c, corners)
 }
 
-// offScale marks a point above or below the axes at their edge, with its value,
+// offScale marks a point above or below the axes at their edge, with the text,
 // and reports whether it is such a point.
-func (a *area) offScale(s style, x, y float64, hollow bool) bool {
+func (a *area) offScale(s style, x, y float64, hollow bool, text string) bool {
 	p := a.at(x, y)
 	edge := a.within(p)
 	if math.Abs(float64(edge.Y-p.Y)) < 1e-6 {
@@ -89,7 +89,7 @@ func (a *area) offScale(s style, x, y float64, hollow bool) bool {
 		}
 	}
 	a.arrowhead(s.colour, edge, 0, up, hollow)
-	a.labels = append(a.labels, label{text: number(y), colour: s.colour, at: edge.Sub(vg.Point{Y: 4 * up}), arrow: true})
+	a.labels = append(a.labels, label{text: text, colour: s.colour, at: edge.Sub(vg.Point{Y: 4 * up}), arrow: true})
 	return true
 }
 
@@ -164,6 +164,7 @@ func (a *area) interval(c color.NRGBA, p, q vg.Point) {
 	for _, end := range []vg.Point{p, q} {
 		if a.Contains(end) {
 			a.StrokeLines(stroke(c, 0.8), []vg.Point{end.Sub(across), end.Add(across)})
+			a.inked = append(a.inked, end.Sub(across), end, end.Add(across))
 		}
 	}
 }

@@ -106,8 +106,11 @@ func roundTicks(lo, hi, leastStep float64) []plot.Tick {
 	var ticks []plot.Tick
 	for i := math.Ceil(lo/step - 1e-9); i <= hi/step+1e-9; i++ {
 		v := i * step
+		if i == 0 {
+			v = 0 // not −0
+		}
 		label := strconv.FormatFloat(v/unit, 'f', decimals, 64) + suffix
-		if i == 0 && (suffix != "" || decimals > 0) || label == "-0" {
+		if i == 0 {
 			label = "0"
 		} else if size >= 1e10 || size < 1e-4 {
 			label = strconv.FormatFloat(v, 'g', 11, 64)
@@ -124,7 +127,7 @@ func logAxis(label string, margin float64, values ...float64) axis {
 	pad := min(10, math.Pow(10, decades*margin))
 	a := axis{label: label, min: lo / pad, max: hi * pad, scale: func(v float64) float64 { return math.Log(max(v, 0)) }}
 	multiples := []float64{1}
-	if decades < 2.5 {
+	if decades < 3 {
 		multiples = []float64{1, 2, 5}
 	}
 	every := int(decades/8) + 1

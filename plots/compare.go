@@ -54,7 +54,7 @@ type Comparison struct {
 // its value, and the bound as a line.
 func Compare(c Comparison) (*Figure, error) {
 	quantity := cmp.Or(c.Quantity, "mean response")
-	f := &Figure{about: "Policies by " + quantity, width: plainWidth, height: 45 + 19*vg.Length(max(2, len(c.Scores))), across: 1}
+	f := &Figure{about: "Policies by " + quantity, width: plainWidth, height: 45 + 19*vg.Length(max(2, len(c.Scores))), across: []int{1}}
 	f.record("policy", "value", "low", "high")
 	var values []float64
 	for _, s := range c.Scores {

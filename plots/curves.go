@@ -49,7 +49,7 @@ func (r Run) columns() [len(columnNames)][]float64 {
 // validation, with the levels as lines, then episode return, loss and
 // exploration.
 func Curves(t Training) (*Figure, error) {
-	f := &Figure{about: "Training curves", width: pageWidth, height: 175, across: 3}
+	f := &Figure{about: "Training curves", width: pageWidth, height: 190, across: []int{2, 3}}
 	if err := t.record(f); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func Curves(t Training) (*Figure, error) {
 		f.legend = append(f.legend, e)
 		for column := range curves {
 			c := meanCurve(runs, column)
-			c.style, c.marked = e.style, e.marker
+			c.style, c.marked, c.phase = e.style, e.marker, math.Mod(0.5+0.38*float64(i), 1)
 			curves[column] = append(curves[column], c)
 		}
 		for _, r := range runs {
@@ -73,17 +73,10 @@ func Curves(t Training) (*Figure, error) {
 		}
 	}
 	looks := styles{}
-	for _, l := range slices.Concat(t.Response, t.Wait) {
-		e := entry{name: l.Name, style: looks.of(l.Name), line: true}
-		if !math.IsNaN(l.Value) && !slices.Contains(f.legend, e) {
-			f.legend = append(f.legend, e)
-		}
-	}
-
-	x := linearAxis("training steps", 0.03, append(steps, 0)...).whole()
+	x := linearAxis("training steps", 0.03, append(steps, 0, 1)...).whole()
 	// Waits of good policies differ by far greater ratios than their responses.
-	response := levelPanel(timed("mean response", t.TimeUnit), curves[responseColumn], t.Response, looks, 2, 1.25)
-	wait := levelPanel(timed("mean wait", t.TimeUnit), curves[waitColumn], t.Wait, looks, 15, 2)
+	response := f.levelPanel(timed("mean response", t.TimeUnit), curves[responseColumn], t.Response, looks, 2, 1.25)
+	wait := f.levelPanel(timed("mean wait", t.TimeUnit), curves[waitColumn], t.Wait, looks, 15, 2)
 	response.title, wait.title = "Response on validation", "Wait on validation"
 	f.panels = []panel{
 		response,
@@ -144,9 +137,10 @@ func groups(runs []Run) [][]Run {
 	return all
 }
 
-// levelPanel draws curves among levels. Its scale reaches to headroom times the
+// levelPanel draws curves among levels, which it adds to the legend. Its
+// scale reaches to headroom times the
 // worst contender, where a contender is within ratio of the best.
-func levelPanel(label string, curves []curve, levels []Level, looks styles, ratio, headroom float64) panel {
+func (f *Figure) levelPanel(label string, curves []curve, levels []Level, looks styles, ratio, headroom float64) panel {
 	var typical, settled, heights []float64
 	var lines []style
 	for _, c := range curves {
@@ -170,6 +164,8 @@ func levelPanel(label string, curves []curve, levels []Level, looks styles, rati
 	for _, l := range levels {
 		if l.Value > p.y.max {
 			p.notes = append(p.notes, "↑ "+l.Name+" "+number(l.Value)+" ")
+		} else if e := (entry{name: l.Name, style: looks.of(l.Name), line: true}); finite(l.Value) && !slices.Contains(f.legend, e) {
+			f.legend = append(f.legend, e)
 		}
 	}
 	p.empty = p.empty && len(shown) == 0

@@ -70,7 +70,7 @@ func (q quantiles) at(percent float64) float64 {
 // beside it the slow tail on a logarithmic scale. The figure keeps, and the CSV
 // holds, about 300 nearest-rank percentiles of each sample.
 func Distribution(r Responses) (*Figure, error) {
-	f := &Figure{about: "Distribution of response times", width: pageWidth, height: 220, across: 2}
+	f := &Figure{about: "Distribution of response times", width: pageWidth, height: 220, across: []int{2}}
 	f.record("policy", "percentile", "response")
 	var all []quantiles
 	var names []string

@@ -23,7 +23,7 @@ type Tradeoff struct {
 // Energy draws mean response against the device's energy. Each policy's results
 // are joined in the order of their weights, and labelled with them.
 func Energy(t Tradeoff) (*Figure, error) {
-	f := &Figure{about: "Mean response against energy", width: plainWidth, height: 260, across: 1}
+	f := &Figure{about: "Mean response against energy", width: plainWidth, height: 260, across: []int{1}}
 	f.record("policy", "weight", "energy", "response", "low", "high")
 	var tracks []track
 	looks := styles{}

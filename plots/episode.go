@@ -25,7 +25,7 @@ type Timeline struct {
 
 // Episode draws the queue's length and the cores and bandwidth in use over time.
 func Episode(t Timeline) (*Figure, error) {
-	f := &Figure{about: "The queue and the pool over one episode", width: pageWidth, height: 125, across: 1}
+	f := &Figure{about: "The queue and the pool over one episode", width: pageWidth, height: 120, across: []int{1}}
 	f.record("time", "queue", "cores", "bandwidth")
 	var times, queue, cores, bandwidth []float64
 	for i, m := range t.Moments {
@@ -56,10 +56,8 @@ func Episode(t Timeline) (*Figure, error) {
 	f.panels = []panel{
 		strip("queue (users)", queue, math.NaN()),
 		strip("cores in use", cores, float64(t.Cores)),
-		strip("bandwidth in use (units)", bandwidth, float64(t.Bandwidth)),
+		strip("bandwidth units in use", bandwidth, float64(t.Bandwidth)),
 	}
-	for i := range f.panels {
-		f.panels[i].x.label = timed("time", t.TimeUnit)
-	}
+	f.panels[2].x.label = timed("time", t.TimeUnit)
 	return f, nil
 }

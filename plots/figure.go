@@ -6,8 +6,8 @@
 //
 // NaN means that there is no value, and is left out. A value far from the
 // others, such as an overloaded policy's mean, does not stretch the axis: it is
-// drawn as an arrowhead at the edge, with its number. Data whose shape is wrong
-// is an error; no data gives empty axes.
+// drawn as an arrowhead at the edge, or named above the axes, with its number.
+// Data whose shape is wrong is an error; no data gives empty axes.
 //
 // A policy's colour follows from its name alone, and dashes and markers repeat
 // the difference. Names are never markup. One that is too long loses its
@@ -47,7 +47,7 @@ type Figure struct {
 	title  string // drawn above the panels, if any
 	width  vg.Length
 	height vg.Length // of one row of panels
-	across int       // panels in a row
+	across []int     // panels in each row; the last number repeats
 	panels []panel
 	legend []entry
 	rows   [][]string // the CSV, header first

@@ -160,19 +160,23 @@ func gallery() map[string]*Figure {
 	}
 }
 
-// saveGallery serves go test ./plots -run Gallery -gallery DIR.
-func saveGallery(t *testing.T, name string, f *Figure) {
-	for format := range writers {
-		if err := f.Save(filepath.Join(*galleryDir, name+"."+format)); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func TestGallery(t *testing.T) {
+// To look at the figures: go test ./plots -run Gallery -gallery DIR.
+func TestGalleryIsWellFormedAndRepeatable(t *testing.T) {
+	again := gallery()
 	for name, f := range gallery() {
-		if *galleryDir != "" {
-			saveGallery(t, name, f)
+		for format := range writers {
+			data := render(t, f, format)
+			if err := wellFormed(data, format); err != nil {
+				t.Errorf("%s.%s: %v", name, format, err)
+			}
+			if data != render(t, again[name], format) {
+				t.Errorf("%s.%s: the same data gave other bytes", name, format)
+			}
+			if *galleryDir != "" {
+				if err := f.Save(filepath.Join(*galleryDir, name+"."+format)); err != nil {
+					t.Fatal(err)
+				}
+			}
 		}
 	}
 }

@@ -63,7 +63,7 @@ const (
 
 var (
 	taskColour     = rgb(0xa6d3f0)
-	transferColour = rgb(0xcfcfcf)
+	transferColour = rgb(0xbcbcbc)
 	criticalColour = rgb(0xb84a00)
 	heldColour     = rgb(0xbfe6da)
 )
@@ -72,7 +72,7 @@ var (
 // and the downlink, the critical path in a dark colour, and the hold time.
 // Transfers that overlap get rows of their own. A name is shown where it fits.
 func Gantt(p Plan) (*Figure, error) {
-	f := &Figure{about: cmp.Or(p.Title, "Plan"), title: p.Title, width: pageWidth, across: 1}
+	f := &Figure{about: cmp.Or(p.Title, "Plan"), title: p.Title, width: pageWidth, across: []int{1}}
 	f.record("name", "resource", "core", "start", "end", "critical")
 	runTime, anyCritical := 0.0, false
 	for _, op := range p.Operations {

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -20,7 +21,7 @@ type Table struct {
 
 // HeatMap draws a graph's run time and hold time for every grant.
 func HeatMap(t Table) (*Figure, error) {
-	f := &Figure{about: "Run time and hold time by grant", title: t.Title, width: pageWidth, height: 225, across: 2}
+	f := &Figure{about: "Run time and hold time by grant", title: t.Title, width: pageWidth, height: 225, across: []int{2}}
 	var cores, units []float64
 	for i := range t.RunTime {
 		cores = append(cores, float64(i+1))
@@ -55,7 +56,7 @@ type Choices struct {
 
 // Learned draws an agent's grant and prices against queue length and free pool.
 func Learned(c Choices) (*Figure, error) {
-	f := &Figure{about: "Grant and prices by queue length and free pool", title: c.Title, width: pageWidth, height: 200, across: 2}
+	f := &Figure{about: "Grant and prices by queue length and free pool", title: c.Title, width: pageWidth, height: 200, across: []int{2}}
 	header := []any{"free", "queue", "cores", "bandwidth"}
 	grids := []grid{{title: "Cores granted", name: "Cores", cells: c.Cores}, {title: "Bandwidth granted (units)", name: "Bandwidth", cells: c.Bandwidth}}
 	if len(c.CorePrice)+len(c.BandwidthPrice) > 0 {
@@ -115,7 +116,7 @@ func cellAxis(label string, values []float64) axis {
 func drawCells(a *area, cells []float64, columns int) {
 	scale := wideAxis("", 0, 30, cells...)
 	size := a.at(1, 1).Sub(a.at(0, 0))
-	n := cellDigits(cells, size)
+	texts := cellTexts(cells, size)
 	for i, v := range cells {
 		if math.IsNaN(v) {
 			continue
@@ -124,11 +125,11 @@ func drawCells(a *area, cells []float64, columns int) {
 		// Cells overlap those drawn next, or viewers show seams between them.
 		far := a.within(centre.Add(size.Scale(0.5)).Add(vg.Point{X: 0.4, Y: 0.4}))
 		a.box(heat(share), centre.X-size.X/2, centre.Y-size.Y/2, far.X, far.Y)
-		if text := ink; n > 0 {
+		if text := ink; texts != nil {
 			if share > 0.55 {
 				text = white
 			}
-			a.write(cellText(v, n), cellSize, text, centre, draw.XCenter)
+			a.write(texts[i], cellSize, text, centre, draw.XCenter)
 		}
 	}
 	const shades = 64
@@ -146,21 +147,26 @@ func drawCells(a *area, cells []float64, columns int) {
 
 const cellSize = 6.5 // of the text in a cell
 
-// cellDigits is how many significant digits fit in every cell: 3, 2 or none.
-func cellDigits(cells []float64, size vg.Point) int {
+// cellTexts writes all cells to the same decimal place: that of the largest
+// one's third significant digit, or its second. It is nil if neither fits.
+func cellTexts(cells []float64, size vg.Point) []string {
+	lo, hi := extent(cells)
+	magnitude := int(math.Floor(math.Log10(max(-lo, hi, 1e-9))))
+	whole := !slices.ContainsFunc(cells, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
 	for n := 3; n >= 2 && size.Y > cellSize+1; n-- {
-		if !slices.ContainsFunc(cells, func(v float64) bool { return width(cellText(v, n), cellSize) > size.X-2 }) {
-			return n
+		decimals := max(0, n-1-magnitude)
+		if whole {
+			decimals = 0
+		}
+		var texts []string
+		for _, v := range cells {
+			texts = append(texts, withMinus(strconv.FormatFloat(v, 'f', decimals, 64)))
+		}
+		if !slices.ContainsFunc(texts, func(s string) bool { return width(s, cellSize) > size.X-2 }) {
+			return texts
 		}
 	}
-	return 0
-}
-
-func cellText(v float64, n int) string {
-	if v == math.Trunc(v) {
-		return number(v)
-	}
-	return digits(v, n)
+	return nil
 }
 
 // ramp is ColorBrewer's YlGnBu, which darkens steadily for every kind of colour vision.

@@ -39,7 +39,7 @@ func (a *area) placeLabels() {
 				best, least = r, cost
 			}
 		}
-		if least == math.MaxInt {
+		if least == math.MaxInt || s == "" {
 			continue
 		}
 		placed = append(placed, best)

@@ -44,14 +44,21 @@ const (
 // height, so it never covers data or squeezes it.
 func (f *Figure) size(t typesetter) (w, h vg.Length) {
 	_, legendRows, _ := f.legendGrid(t)
-	h = 2*margin + vg.Length(f.down())*f.height + vg.Length(legendRows)*lineHeight
+	h = 2*margin + vg.Length(len(f.panelRows()))*f.height + vg.Length(legendRows)*lineHeight
 	if f.title != "" {
 		h += lineHeight + margin
 	}
 	return f.width, h
 }
 
-func (f *Figure) down() int { return (len(f.panels) + f.across - 1) / f.across }
+func (f *Figure) panelRows() [][]panel {
+	var rows [][]panel
+	for rest := f.panels; len(rest) > 0; {
+		n := min(len(rest), f.across[min(len(rows), len(f.across)-1)])
+		rows, rest = append(rows, rest[:n]), rest[n:]
+	}
+	return rows
+}
 
 // legendGrid finds the fewest rows in which the legend fits the width.
 func (f *Figure) legendGrid(t typesetter) (names []string, rows int, columns []vg.Length) {
@@ -88,32 +95,40 @@ func (f *Figure) draw(c vg.Canvas, t typesetter) {
 		page.write(t.fit(f.title, titleSize, w-2*margin), titleSize, ink, vg.Point{X: w / 2, Y: top - lineHeight/2}, draw.XCenter)
 		top -= lineHeight + margin
 	}
-	cell := (w - 2*margin + gutter) / vg.Length(f.across)
-	plots := make([]*plot.Plot, len(f.panels))
-	canvases := make([]draw.Canvas, len(f.panels))
-	indents := make([]vg.Length, f.across) // of the data, so that a column's y axes line up
-	for i, p := range f.panels {
-		row, column := i/f.across, i%f.across
-		var head vg.Length
-		for _, beside := range f.panels[row*f.across : min((row+1)*f.across, len(f.panels))] {
-			head = max(head, beside.headHeight(t, cell-noteIndent))
-		}
-		corner := vg.Point{X: margin + vg.Length(column)*cell, Y: top - vg.Length(row+1)*f.height}
-		canvases[i] = draw.Canvas{Canvas: c, Rectangle: vg.Rectangle{
-			Min: corner.Add(vg.Point{Y: margin}),
-			Max: corner.Add(vg.Point{X: cell - gutter - p.right, Y: f.height - head}),
-		}}
-		plots[i] = p.axes(t, canvases[i].Size())
-		indents[column] = max(indents[column], plots[i].DataCanvas(canvases[i]).Min.X-corner.X)
+	type placed struct {
+		panel
+		plot   *plot.Plot
+		canvas draw.Canvas
+		top    vg.Length
+		room   vg.Length // for the title and notes
 	}
-	for i, p := range f.panels {
-		canvas := canvases[i]
-		canvas.Min.X += indents[i%f.across] - (plots[i].DataCanvas(canvas).Min.X - canvas.Min.X)
-		a := &area{Canvas: plots[i].DataCanvas(canvas), typesetter: t, x: p.x, y: p.y}
+	var all []placed
+	dataLeft := map[vg.Length]vg.Length{} // by left edge, so that a column's y axes line up
+	for _, row := range f.panelRows() {
+		cell := (w - 2*margin + gutter) / vg.Length(len(row))
+		var head vg.Length
+		for _, p := range row {
+			head = max(head, p.headHeight(t, cell-noteIndent))
+		}
+		for column, p := range row {
+			left := margin + vg.Length(column)*cell
+			canvas := draw.Canvas{Canvas: c, Rectangle: vg.Rectangle{
+				Min: vg.Point{X: left, Y: top - f.height + margin},
+				Max: vg.Point{X: left + cell - gutter - p.right, Y: top - head},
+			}}
+			axes := p.axes(t, canvas.Size())
+			dataLeft[left] = max(dataLeft[left], axes.DataCanvas(canvas).Min.X)
+			all = append(all, placed{p, axes, canvas, top, cell - noteIndent})
+		}
+		top -= f.height
+	}
+	for _, p := range all {
+		p.canvas.Min.X += dataLeft[p.canvas.Min.X] - p.plot.DataCanvas(p.canvas).Min.X
+		a := &area{Canvas: p.plot.DataCanvas(p.canvas), typesetter: t, x: p.x, y: p.y}
 		p.drawData(a)
-		plots[i].Draw(canvas)
+		p.plot.Draw(p.canvas)
 		a.placeLabels()
-		p.drawHead(a, top-vg.Length(i/f.across)*f.height, cell-noteIndent)
+		p.drawHead(a, p.top, p.room)
 	}
 	f.drawLegend(page)
 }
@@ -226,8 +241,10 @@ func (f *Figure) drawLegend(page *area) {
 		if e.line {
 			page.StrokeLine2(e.style.line(1.3), x, y, x+sampleSize, y)
 		}
-		if e.marker {
+		if e.marker && e.line {
 			page.mark(e.style, vg.Point{X: x + sampleSize/2, Y: y}, e.hollow)
+		} else if e.marker {
+			page.mark(e.style, vg.Point{X: x + sampleSize - markerRadius, Y: y}, e.hollow)
 		}
 		page.write(names[i], tickSize, ink, vg.Point{X: x + sampleSize + 4, Y: y}, draw.XLeft)
 	}

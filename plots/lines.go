@@ -37,7 +37,7 @@ type Sweep struct {
 // X values that span more than a factor of 25 get a logarithmic axis.
 func Lines(s Sweep) (*Figure, error) {
 	quantity := cmp.Or(s.Quantity, "mean response")
-	f := &Figure{about: quantity + " against " + s.XLabel, width: plainWidth, height: 250, across: 1}
+	f := &Figure{about: quantity + " against " + s.XLabel, width: plainWidth, height: 250, across: []int{1}}
 	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable")
 	var tracks []track
 	looks := styles{}

@@ -11,6 +11,7 @@ type curve struct {
 	steps, mean, low, high []float64
 	style                  style
 	banded, marked         bool
+	phase                  float64 // from 0 to 1; staggers the markers of curves that coincide
 }
 
 type sample struct{ step, value float64 }
@@ -87,8 +88,8 @@ func (c curve) draw(a *area) {
 	for start := 0; start < len(c.mean); start += fifth {
 		part := c.mean[start:min(start+fifth, len(c.mean))]
 		worst := slices.MaxFunc(part, func(u, v float64) int { return cmp.Compare(beyond(u), beyond(v)) })
-		a.offScale(c.style, c.steps[start+slices.Index(part, worst)], worst, false)
-		if i := start + len(part)/2; (c.marked || len(c.mean) <= 2) && beyond(c.mean[i]) == 0 {
+		a.offScale(c.style, c.steps[start+slices.Index(part, worst)], worst, false, number(worst))
+		if i := start + int(c.phase*float64(len(part))); (c.marked || len(c.mean) <= 2) && beyond(c.mean[i]) == 0 {
 			a.mark(c.style, a.at(c.steps[i], c.mean[i]), false)
 		}
 	}

@@ -31,7 +31,7 @@ type Search struct {
 // policy, the pools that no cheaper one beats.
 func Sizing(s Search) (*Figure, error) {
 	quantity := cmp.Or(s.Quantity, "p95 response")
-	f := &Figure{about: quantity + " against the pool's cost", width: plainWidth, height: 260, across: 1}
+	f := &Figure{about: quantity + " against the pool's cost", width: plainWidth, height: 260, across: []int{1}}
 	f.record("policy", "cores", "bandwidth", "cost", "response", "low", "high", "unstable", "chosen", "target")
 	target := math.NaN()
 	if s.Target > 0 && finite(s.Target) {
@@ -50,9 +50,12 @@ func Sizing(s Search) (*Figure, error) {
 			chosen, also = append(chosen, p), append(also, p.Response.Value)
 		}
 	}
+	for i := range tracks {
+		tracks[i].sort()
+	}
 	_, reach := extent(append(also, contenders(1, responses)))
 	p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), 2*reach, "unstable", also...)
-	p.x = linearAxis("cost of the pool ("+cmp.Or(s.CostUnit, "per hour")+")", 0.06, trackXs(tracks)...)
+	p.x = linearAxis("cost of the pool ("+cmp.Or(s.CostUnit, "per hour")+")", 0.08, trackXs(tracks)...)
 	targetStyle := style{colour: ink, dash: dashed}
 	if finite(target) {
 		f.legend = append(f.legend, entry{name: "target " + number(target), style: targetStyle, line: true})

@@ -49,10 +49,11 @@ const (
 	shortDashed
 	longDashed
 	dashDotDotted
-	dotted
+	sparseDashed
+	dotted // the bound's alone
 )
 
-var dashes = [][]vg.Length{nil, {5, 2}, {6, 2, 1.5, 2}, {2.5, 1.5}, {9, 2.5}, {6, 1.5, 1.2, 1.5, 1.2, 1.5}, {1.2, 1.8}}
+var dashes = [][]vg.Length{nil, {5, 2}, {6, 2, 1.5, 2}, {2.5, 1.5}, {9, 2.5}, {6, 1.5, 1.2, 1.5, 1.2, 1.5}, {3, 4}, {1.2, 1.8}}
 
 // A marker is a polygon around the origin, of about the area of the unit circle.
 type marker int
@@ -118,18 +119,21 @@ var policyStyles = map[string]style{
 	"best-fixed":        {green, longDashed, triangle},
 	"threshold":         {pink, shortDashed, wedge},
 	"threshold-classic": {rgb(0x882255), dashDotDotted, plus},
-	"random":            {rgb(0x888888), shortDashed, cross},
+	"random":            {rgb(0x888888), sparseDashed, cross},
 	"local":             {sky, dashDotDotted, star},
 	boundName:           {rgb(0x000000), dotted, plus},
 }
 
-// styles hands out the styles of one figure.
-type styles map[style]string
+// styles hands out the styles of one figure, and remembers them by name.
+type styles map[string]style
 
-// of gives a name the same colour in every figure. Where two names in a figure
-// would look the same, the later one gets other dashes and another marker.
+// of gives a name the same colour in every figure. Where names in a figure share
+// a colour, the later ones get other dashes and markers, while there are any.
 func (taken styles) of(name string) style {
 	if s, ok := policyStyles[name]; ok {
+		return s
+	}
+	if s, ok := taken[name]; ok {
 		return s
 	}
 	// With an odd multiplier, names that differ in one small digit differ in colour.
@@ -137,15 +141,15 @@ func (taken styles) of(name string) style {
 	for _, b := range []byte(name) {
 		hash = hash*31 + uint32(b)
 	}
-	s := style{colour: spare[hash%uint32(len(spare))]}
-	for i := range uint32(dotted) * uint32(markers) {
-		s.dash, s.marker = dash((hash+i)%uint32(dotted)), marker((hash+i)%uint32(markers))
-		if owner, ok := taken[s]; !ok || owner == name {
-			break
+	n := int(hash % uint32(len(spare)))
+	colour := spare[n]
+	for _, other := range taken {
+		if other.colour == colour {
+			n++
 		}
 	}
-	taken[s] = name
-	return s
+	taken[name] = style{colour, dash(n) % dotted, marker(n) % markers}
+	return taken[name]
 }
 
 // nthStyle is for things that are no policies, such as runs.

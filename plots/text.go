@@ -76,7 +76,7 @@ func width(s string, size vg.Length) vg.Length {
 }
 
 // fit spells s and takes out as much of its middle as it must to fit the room.
-// Paths and task ids differ at their ends more often than in between.
+// It keeps more of the end, where paths and task ids most often differ.
 func (t typesetter) fit(s string, size, room vg.Length) string {
 	letters := t.letters(s)
 	if whole := strings.Join(letters, ""); width(whole, size) <= room {
@@ -84,7 +84,7 @@ func (t typesetter) fit(s string, size, room vg.Length) string {
 	}
 	fitted := "…"
 	for keep := 1; keep < len(letters); keep++ {
-		head := keep / 2
+		head := keep / 3
 		longer := strings.Join(letters[:head], "") + "…" + strings.Join(letters[len(letters)-(keep-head):], "")
 		if width(longer, size) > room {
 			break

@@ -63,8 +63,16 @@ func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, holl
 		for _, t := range slices.Backward(tracks) { // the first on top
 			t.drawLine(a)
 		}
+		above := 0
+		for _, t := range tracks {
+			for i := range t.spots {
+				if t.above(a, i) {
+					above++
+				}
+			}
+		}
 		for _, t := range slices.Backward(tracks) {
-			t.drawSpots(a)
+			t.drawSpots(a, above > 8)
 		}
 	}}
 }
@@ -79,9 +87,24 @@ func (t track) drawLine(a *area) {
 	}
 }
 
-func (t track) drawSpots(a *area) {
-	for _, s := range t.spots {
-		if a.offScale(t.style, s.x, s.y.Value, s.hollow) {
+// above reports whether there is an ith spot above the scale.
+func (t track) above(a *area, i int) bool {
+	return i >= 0 && i < len(t.spots) && t.spots[i].y.Value > a.y.max
+}
+
+// drawSpots draws the markers. If the top edge is crowded, a stretch of spots
+// above the scale has a value only where it is lowest, and other arrowheads only
+// if no line shows that the track goes on.
+func (t track) drawSpots(a *area, crowded bool) {
+	for i, s := range t.spots {
+		text := number(s.y.Value)
+		lower := func(j int) bool { return t.above(a, j) && t.spots[j].y.Value < s.y.Value }
+		if crowded && (lower(i-1) || lower(i+1)) {
+			if text = ""; t.joined {
+				continue
+			}
+		}
+		if a.offScale(t.style, s.x, s.y.Value, s.hollow, text) {
 			continue
 		}
 		if s.y.hasInterval() {
