@@ -1,0 +1,76 @@
+package format
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/corpus"
+)
+
+// expected gives the rows of figures from an independent reader.
+func expected(t *testing.T, name string) [][]string {
+	t.Helper()
+	text, err := os.ReadFile(corpus.Path(t, "expected", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+	if err != nil || len(rows) < 2 {
+		t.Fatalf("%d rows, %v", len(rows), err)
+	}
+	return rows[1:]
+}
+
+func checkFigures(t *testing.T, what string, want []string, library ...*graphs.Graph) {
+	t.Helper()
+	var tasks, edges, work, path, data float64
+	for _, g := range library {
+		tasks, edges = tasks+float64(len(g.Tasks)), edges+float64(len(g.Edges))
+		work, path, data = work+g.TotalWork(), max(path, g.CriticalPathWork()), data+g.TotalEdgeData()
+	}
+	got := []float64{tasks, edges, work, path, data}
+	for i, cell := range want {
+		if x, err := strconv.ParseFloat(cell, 64); err != nil || !(math.Abs(got[i]-x) <= 1e-9*x) {
+			t.Errorf("%s: tasks, edges, work, path, data are %v, want %v", what, got, want)
+			return
+		}
+	}
+}
+
+func TestPublicFiles(t *testing.T) {
+	for _, row := range expected(t, "graphs.csv") {
+		library, err := Load([]string{corpus.Path(t, row[0])}, nil)
+		if err != nil {
+			t.Error(err)
+			continue
+		}
+		checkFigures(t, row[0], row[1:], library...)
+	}
+}
+
+func TestPublicAlibabaJobs(t *testing.T) {
+	files := make(map[string]map[string]*graphs.Graph)
+	for _, row := range expected(t, "alibaba_jobs.csv") {
+		if files[row[0]] == nil {
+			library, err := Load([]string{corpus.Path(t, row[0])}, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files[row[0]] = make(map[string]*graphs.Graph)
+			for _, g := range library {
+				files[row[0]][g.Name] = g
+			}
+		}
+		switch g := files[row[0]][row[1]]; {
+		case (g == nil) != (row[5] == "cycle"):
+			t.Errorf("%v: read is %v", row, g != nil)
+		case g != nil:
+			checkFigures(t, row[1], row[2:], g)
+		}
+	}
+}

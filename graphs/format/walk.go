@@ -1,0 +1,103 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// walker visits each file under the user's paths once, following links.
+type walker struct {
+	visit   func(path string, named bool) error
+	notes   *notes
+	seen    map[string]bool
+	repeats int
+}
+
+func (w *walker) walk(path string) error {
+	_, err := os.Stat(path)
+	if err == nil || !strings.ContainsAny(path, "*?[{") {
+		return w.enter(path, true)
+	}
+	matches, err := doublestar.FilepathGlob(path, doublestar.WithNoHidden(), doublestar.WithNoFollow())
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if len(matches) == 0 {
+		return fmt.Errorf("%s: no file matches", path)
+	}
+	slices.Sort(matches)
+	for _, match := range matches {
+		// ** matches a folder and also what is in it.
+		if !w.seen[realPath(match)] {
+			if err := w.enter(match, false); err != nil {
+				return err
+			}
+		} else {
+			w.repeats++
+		}
+	}
+	return nil
+}
+
+func (w *walker) enter(path string, named bool) error {
+	info, err := os.Stat(path)
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", path, e.Err)
+	} else if err != nil {
+		return err
+	}
+	resolved := realPath(path)
+	if w.seen[resolved] {
+		w.repeats++
+		w.notes.add("paths reached twice and read once", path)
+		return nil
+	}
+	w.seen[resolved] = true
+	switch {
+	case info.IsDir():
+		return w.folder(path)
+	case named || info.Mode().IsRegular():
+		return w.visit(path, named)
+	}
+	w.notes.add("files passed over as no graph", path)
+	return nil
+}
+
+func (w *walker) folder(path string) error {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		inner := filepath.Join(path, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") {
+			w.notes.add("hidden files and folders passed over", inner)
+		} else if err := w.enter(inner, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// realPath is the same for all ways to one file, as far as the system can tell.
+func realPath(path string) string {
+	path = absolute(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}

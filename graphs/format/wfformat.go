@@ -1,0 +1,156 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/jsondoc"
+)
+
+// wfTask has the keys of a task in any version of WfFormat.
+type wfTask struct {
+	Name, ID                  jsondoc.Scalar
+	Runtime, RuntimeInSeconds jsondoc.Scalar
+	Parents, Children         []jsondoc.Scalar
+	Files                     []wfFile         // up to 1.4
+	InputFiles, OutputFiles   []jsondoc.Scalar // from 1.5
+}
+
+type wfFile struct {
+	Name, ID          jsondoc.Scalar
+	Link              string
+	Size, SizeInBytes jsondoc.Scalar // both are bytes in real files, whatever the schema says
+}
+
+type wfWorkflow struct {
+	Jobs, Tasks   []wfTask // up to 1.2, and up to 1.4
+	Specification *struct {
+		Tasks []wfTask
+		Files []wfFile
+	}
+	Execution struct{ Tasks []wfTask }
+}
+
+func readWfFormat(text []byte, src *source) ([]*graphs.Graph, error) {
+	src.format, src.units = "WfFormat", secondsAndBytes
+	var doc struct {
+		SchemaVersion jsondoc.Scalar
+		Workflow      wfWorkflow
+	}
+	// A newer schema is the better explanation of a value that does not fit.
+	err := jsondoc.Decode(text, &doc)
+	if err := cmp.Or(checkWfVersion(string(doc.SchemaVersion)), err); err != nil {
+		return nil, err
+	}
+	tasks := slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks)
+	if doc.Workflow.Specification != nil {
+		if tasks, err = doc.Workflow.joined(); err != nil {
+			return nil, err
+		}
+	} else {
+		keyByName(tasks)
+	}
+
+	w := newWorkflow(src)
+	for _, t := range tasks {
+		if err := t.addTo(w); err != nil {
+			return nil, err
+		}
+	}
+	for _, t := range tasks {
+		for _, parent := range t.Parents {
+			if _, err := w.link(string(parent), string(t.ID), 0); err != nil {
+				return nil, err
+			}
+		}
+		for _, child := range t.Children {
+			if _, err := w.link(string(t.ID), string(child), 0); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return w.finish()
+}
+
+func checkWfVersion(version string) error {
+	var major, minor int
+	if n, _ := fmt.Sscanf(version, "%d.%d", &major, &minor); n > 0 && (major > 1 || major == 1 && minor > 5) {
+		return fmt.Errorf("WfFormat schema %.20s is newer than those that allot reads, 1.0 to 1.5", version)
+	}
+	return nil
+}
+
+// joined gives the tasks of a 1.5 workflow with their run times and files in place.
+func (wf *wfWorkflow) joined() ([]wfTask, error) {
+	sizes := make(map[jsondoc.Scalar]jsondoc.Scalar)
+	for _, f := range wf.Specification.Files {
+		sizes[f.ID] = f.SizeInBytes
+	}
+	runtimes := make(map[jsondoc.Scalar]jsondoc.Scalar)
+	for _, t := range wf.Execution.Tasks {
+		if earlier, ok := runtimes[t.ID]; ok && earlier != t.RuntimeInSeconds {
+			return nil, fmt.Errorf("task %.80q has two run times in the execution", t.ID)
+		}
+		runtimes[t.ID] = t.RuntimeInSeconds
+	}
+	tasks := wf.Specification.Tasks
+	for i := range tasks {
+		t := &tasks[i]
+		t.ID = cmp.Or(t.ID, t.Name)
+		t.RuntimeInSeconds = cmp.Or(runtimes[t.ID], t.RuntimeInSeconds)
+		for _, id := range t.InputFiles {
+			t.Files = append(t.Files, wfFile{Name: id, Link: "input", Size: sizes[id]})
+		}
+		for _, id := range t.OutputFiles {
+			t.Files = append(t.Files, wfFile{Name: id, Link: "output", Size: sizes[id]})
+		}
+	}
+	return tasks, nil
+}
+
+// keyByName makes the name each task's id, as the schemas up to 1.4 have it. Ids
+// stay only where the names cannot serve: they repeat, or parents are given by id.
+func keyByName(tasks []wfTask) {
+	names, ids := make(map[jsondoc.Scalar]bool), make(map[jsondoc.Scalar]bool)
+	for _, t := range tasks {
+		names[t.Name], ids[t.ID] = true, true
+	}
+	resolves := func(keys map[jsondoc.Scalar]bool) bool {
+		unknown := func(key jsondoc.Scalar) bool { return !keys[key] }
+		return len(keys) == len(tasks) && !keys[""] && !slices.ContainsFunc(tasks, func(t wfTask) bool {
+			return slices.ContainsFunc(t.Parents, unknown) || slices.ContainsFunc(t.Children, unknown)
+		})
+	}
+	if resolves(names) || !resolves(ids) {
+		for i, t := range tasks {
+			tasks[i].ID = cmp.Or(t.Name, t.ID)
+		}
+	}
+}
+
+func (t *wfTask) addTo(w *workflow) error {
+	runtime := cmp.Or(t.RuntimeInSeconds, t.Runtime)
+	if runtime == "" {
+		w.src.note(noteNoWork)
+	}
+	work, err := runtime.Float("the run time")
+	if err != nil {
+		return fmt.Errorf("task %.80q: %w", t.ID, err)
+	}
+	task, err := w.addTask(string(t.ID), work)
+	if err != nil {
+		return err
+	}
+	for _, f := range t.Files {
+		name, given := cmp.Or(f.Name, f.ID), cmp.Or(f.SizeInBytes, f.Size)
+		size, err := given.Float("the size")
+		if err != nil {
+			return fmt.Errorf("task %.80q, file %.80q: %w", t.ID, name, err)
+		}
+		w.addUse(use{task, string(name)}, strings.ToLower(f.Link), size, given != "")
+	}
+	return nil
+}
