@@ -1,7 +1,6 @@
 package models
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -173,7 +172,7 @@ func readMetadata(data []byte) (map[string]string, error) {
 		return nil, fmt.Errorf("the checkpoint has the newer format %d, and this allot reads format %d: upgrade allot", version, formatVersion)
 	}
 	// An entry that does not parse has no offsets here; readTensors reports it.
-	_ = json.NewDecoder(bytes.NewReader(rest[:length])).Decode(&tensors)
+	_ = json.Unmarshal(rest[:length], &tensors)
 	var end uint64
 	for _, t := range tensors {
 		end = max(end, t.Offsets[1])
