@@ -103,7 +103,7 @@ func Distribution(r Responses) (*Figure, error) {
 		var ends, shown []float64
 		for _, q := range all {
 			if q.at(50) <= ceiling {
-				ends, shown = append(ends, q.at(percent)), append(shown, q.at(0), q.at(50))
+				ends, shown = append(ends, q.at(percent)), append(shown, q.at(0.5), q.at(50))
 			}
 		}
 		shown = append(shown, upTo(contenders(4, ends), ends)...)
