@@ -36,8 +36,14 @@ type purpose struct {
 type program struct {
 	machine                gorgonia.VM
 	x, mix, target, weight []float32
-	out, errs, loss        gorgonia.Value
-	grads                  []gorgonia.Value
+	*results
+}
+
+// results is where a machine writes. It lies outside program because a machine
+// has a finalizer, and would never be freed if it pointed back at its holder.
+type results struct {
+	out, errs, loss gorgonia.Value
+	grads           []gorgonia.Value
 }
 
 func newAutodiff(spec Spec, l layout, weights []float32) *autodiff {
@@ -110,7 +116,7 @@ func (a *autodiff) run(what purpose, b *Batch, collect func(*program)) (err erro
 
 func (a *autodiff) compile(what purpose) (*program, error) {
 	g, rows := gorgonia.NewGraph(), what.rows
-	p := &program{x: make([]float32, rows*a.spec.Inputs)}
+	p := &program{x: make([]float32, rows*a.spec.Inputs), results: &results{}}
 	out, params, err := a.network(variable(g, "x", p.x, rows, a.spec.Inputs))
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package models
 import (
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
@@ -32,14 +33,12 @@ func ones(n int) []float32 {
 
 // denseExpression applies the built-in layers; params alternates weight and bias.
 func denseExpression(x *gorgonia.Node, params gorgonia.Nodes) *gorgonia.Node {
-	must, rows := gorgonia.Must, x.Shape()[0]
-	// A product with a column of ones spreads a bias faster than BroadcastAdd.
-	column := variable(x.Graph(), "ones", ones(rows), rows, 1)
+	must := gorgonia.Must
 	for i := 0; i < len(params); i += 2 {
 		if i > 0 {
 			x = must(gorgonia.Rectify(x))
 		}
-		x = must(gorgonia.Add(must(gorgonia.Mul(x, params[i])), must(gorgonia.Mul(column, params[i+1]))))
+		x = must(gorgonia.BroadcastAdd(must(gorgonia.Mul(x, params[i])), params[i+1], nil, []byte{0}))
 	}
 	return x
 }
@@ -68,7 +67,7 @@ func customLayout(s Spec) (l layout, err error) {
 	g := gorgonia.NewGraph()
 	x := variable(g, "x", make([]float32, minRows*s.Inputs), minRows, s.Inputs)
 	_, err = customExpression(s, x, func(name string, rows, cols int) *gorgonia.Node {
-		if name == "" || name == "__metadata__" {
+		if name == "" || name == "__metadata__" || !utf8.ValidString(name) {
 			panic(fmt.Sprintf("a matrix cannot be named %q", name))
 		}
 		if i := l.index(name); i < 0 {

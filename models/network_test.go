@@ -3,10 +3,12 @@ package models
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 var (
@@ -109,6 +111,26 @@ func TestClonesRunAtOnce(t *testing.T) {
 		}
 		group.Wait()
 		near(t, v.name+": the original", run(n), want, 0)
+	}
+}
+
+func TestDroppedClonesAreFreed(t *testing.T) {
+	for _, v := range variants(small) {
+		c := mustNew(t, v.spec, v.engine).Clone()
+		c.Forward(ones(small.Inputs), 1)
+		freed := make(chan struct{})
+		runtime.AddCleanup(&c.weights[0], func(c chan struct{}) { close(c) }, freed)
+		deadline := time.After(30 * time.Second)
+		for waiting := true; waiting; {
+			runtime.GC()
+			select {
+			case <-freed:
+				waiting = false
+			case <-deadline:
+				t.Fatalf("%s: the weights are still held", v.name)
+			case <-time.After(time.Millisecond):
+			}
+		}
 	}
 }
 

@@ -41,7 +41,8 @@ type Custom struct {
 	//
 	// param returns the trainable matrix of that name. A matrix of one row is a
 	// bias and starts at 0; others start uniform within ±1/√rows, from the seed.
-	// Every call of Build must make the same matrices, and use them all.
+	// Every call of Build must make the same matrices, and use them all. gorgonia
+	// seeds its random nodes, such as Dropout, from the clock: they make runs vary.
 	Build func(x *gorgonia.Node, outputs int, param func(name string, rows, cols int) *gorgonia.Node) (*gorgonia.Node, error)
 }
 
