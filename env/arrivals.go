@@ -1,0 +1,103 @@
+package env
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sort"
+)
+
+// ArrivalProcess is an arrival process of one's own. It is called once for each
+// episode, from several goroutines, and returns a function that gives the gaps
+// between arrivals, whose mean should be 1/rate. To be repeatable it must take
+// all its randomness from rng.
+type ArrivalProcess func(rng *rand.Rand, rate float64) (gap func() float64)
+
+// The bursty process alternates between two multiples of the rate.
+const (
+	burstHigh, burstLow = 1.6, 0.4
+	burstLength         = 90 // mean length of a phase, in mean gaps
+)
+
+// source draws the users of one episode.
+type source struct {
+	sc            *Scenario
+	times, graphs stream
+	rate          float64
+	next          User
+
+	own      func() float64
+	bursty   bool
+	high     bool
+	phaseEnd float64
+	window   window
+}
+
+func (s *source) reset(seed Seed) {
+	s.times.source.Seed(seed.key(arrivalStream))
+	s.graphs.source.Seed(seed.key(graphStream))
+	settings := &s.sc.settings.Arrivals
+	s.rate = settings.Rate.at(s.times.Float64())
+	s.next = User{ID: -1}
+	s.bursty = settings.Process == "bursty"
+	switch {
+	case s.sc.options.Arrivals != nil:
+		s.own = s.sc.options.Arrivals(s.times.Rand, s.rate)
+	case s.sc.trace != nil:
+		s.window = s.sc.trace.window(seed, s.times.Rand, s.sc.length(seed.Phase), s.rate)
+	case s.bursty:
+		s.high, s.phaseEnd = s.times.IntN(2) == 0, s.phaseLength()
+	}
+	s.advance()
+}
+
+// advance draws the user after s.next.
+func (s *source) advance() {
+	u := &s.next
+	u.ID++
+	u.Profile = s.drawGraph()
+	switch {
+	case s.own != nil:
+		gap := s.own()
+		if !(gap >= 0) || math.IsInf(gap, 1) {
+			panic(fmt.Sprintf("env: the arrival process gave a gap of %v", gap))
+		}
+		u.Arrival += gap
+	case s.sc.trace != nil:
+		var graph int
+		if u.Arrival, graph = s.window.user(u.ID); graph >= 0 {
+			u.Profile = s.sc.profiles[graph]
+		}
+	case s.bursty:
+		u.Arrival = s.burstyAfter(u.Arrival)
+	default:
+		u.Arrival += s.times.ExpFloat64() / s.rate
+	}
+}
+
+func (s *source) burstyAfter(t float64) float64 {
+	for {
+		factor := burstLow
+		if s.high {
+			factor = burstHigh
+		}
+		if next := t + s.times.ExpFloat64()/(factor*s.rate); next < s.phaseEnd {
+			return next
+		}
+		// Gaps have no memory, so the next phase draws afresh.
+		t, s.high = s.phaseEnd, !s.high
+		s.phaseEnd += s.phaseLength()
+	}
+}
+
+func (s *source) phaseLength() float64 { return s.times.ExpFloat64() * burstLength / s.rate }
+
+func (s *source) drawGraph() *Profile {
+	sc := s.sc
+	if sc.cumulative == nil {
+		return sc.profiles[s.graphs.IntN(len(sc.profiles))]
+	}
+	// From (0, total], so that a graph of weight 0 is never drawn.
+	u := (1 - s.graphs.Float64()) * sc.cumulative[len(sc.cumulative)-1]
+	return sc.profiles[sort.SearchFloat64s(sc.cumulative, u)]
+}

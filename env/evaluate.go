@@ -1,0 +1,110 @@
+package env
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/allot-rl/allot/internal/parallel"
+)
+
+// Policy chooses the head user's grant. [Evaluate] calls it from several
+// goroutines, unless it is a [Forker].
+type Policy interface {
+	Choose(*State) Grant
+}
+
+// Forker is a policy with memory or scratch space. Each episode gets a fork of
+// its own.
+type Forker interface {
+	Policy
+	Fork(Seed) Policy
+}
+
+// PolicyFunc makes a function a policy.
+type PolicyFunc func(*State) Grant
+
+// Choose calls f.
+func (f PolicyFunc) Choose(s *State) Grant { return f(s) }
+
+// Evaluation names the episodes to play: 0 to Episodes-1 of one phase and seed.
+type Evaluation struct {
+	Phase    Phase
+	Seed     uint64
+	Episodes int
+	// Visit, if set, is shown the users that count, one episode at a time and in
+	// order. The slice is reused.
+	Visit func(episode int, users []Outcome) error
+}
+
+// Evaluate plays episodes on all cores. The result does not depend on how many
+// there are. In testing on a trace it plays at most [Scenario.Windows] episodes.
+func Evaluate(ctx context.Context, sc *Scenario, policy Policy, ev Evaluation) (Score, error) {
+	if ev.Episodes < 1 {
+		return nil, fmt.Errorf("the number of episodes must be at least 1, not %d", ev.Episodes)
+	}
+	if ev.Phase == Testing && sc.trace != nil {
+		ev.Episodes = min(ev.Episodes, sc.Windows())
+	}
+	score := make(Score, ev.Episodes)
+	round := ev.Episodes // the episodes whose users are in memory at once
+	if ev.Visit != nil {
+		round = runtime.GOMAXPROCS(0) * max(1, 16_000/sc.length(ev.Phase))
+	}
+	users := make([][]Outcome, round)
+	for first := 0; first < ev.Episodes; first += round {
+		n := min(round, ev.Episodes-first)
+		err := parallel.For(ctx, n, func(i int) (err error) {
+			var keep *[]Outcome
+			if ev.Visit != nil {
+				users[i] = users[i][:0]
+				keep = &users[i]
+			}
+			score[first+i], err = play(ctx, sc, policy, Seed{ev.Phase, ev.Seed, first + i}, keep)
+			return err
+		})
+		for i := 0; i < n && err == nil && ev.Visit != nil; i++ {
+			err = ev.Visit(first+i, users[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return score, nil
+}
+
+func play(ctx context.Context, sc *Scenario, policy Policy, seed Seed, keep *[]Outcome) (Means, error) {
+	if f, ok := policy.(Forker); ok {
+		policy = f.Fork(seed)
+	}
+	e, pool := sc.NewEnv(), &sc.settings.Pool
+	state, o := e.Reset(seed), &e.last
+	warmup := sc.settings.Episode.Warmup
+	sums := tally{users: e.length - warmup}
+	for e.running {
+		if state.Head().ID == warmup {
+			sums.begin(e)
+		}
+		g := policy.Choose(state)
+		if !pool.Allows(g) {
+			return Means{}, fmt.Errorf("the policy chose %d cores and %d units, but a grant has 1 to %d cores and 1 to %d units",
+				g.Cores, g.Bandwidth, pool.MaxCores, pool.MaxBandwidth)
+		}
+		e.Step(g)
+		if o.ID >= warmup {
+			sums.add(o)
+			if keep != nil {
+				*keep = append(*keep, *o)
+			}
+		}
+		if o.ID%4096 == 4095 && ctx.Err() != nil {
+			return Means{}, ctx.Err()
+		}
+	}
+	means := sums.means(e)
+	if math.IsNaN(means.Cost) || math.IsInf(means.Cost, 0) {
+		return means, fmt.Errorf("the times of episode %d overflow; give work, data and the rate in units nearer to 1", seed.Episode)
+	}
+	return means, nil
+}

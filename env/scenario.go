@@ -1,0 +1,213 @@
+package env
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/plan"
+)
+
+// Options are the parts of a scenario that no settings file can hold. All may
+// be left out.
+type Options struct {
+	Library  []*graphs.Graph       // in place of the settings' graphs
+	Arrivals ArrivalProcess        // in place of the settings' process
+	Reward   func(Outcome) float64 // in place of the built-in reward; called from several goroutines
+
+	CacheDir string                // where tables are kept between runs
+	Progress func(done, total int) // told how far the tables are
+	Warn     func(string)
+}
+
+func (o Options) warn(format string, args ...any) {
+	if o.Warn != nil {
+		o.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// Scenario is a library with its tables, a pool and an arrival process. It does
+// not change, and is safe for concurrent use.
+type Scenario struct {
+	settings   Settings
+	options    Options
+	classic    bool
+	profiles   []*Profile
+	trace      *Trace
+	weights    []float64 // each graph's share of the users
+	cumulative []float64 // for drawing; nil when all are as likely
+	capacity   float64
+	scale      Scale
+}
+
+// NewScenario reads what the settings name and plans the tables.
+func NewScenario(ctx context.Context, s Settings, o Options) (*Scenario, error) {
+	return build(ctx, s, o, nil)
+}
+
+// With returns the scenario of other settings on the same library, trace and
+// options. It plans again only if the settings change the tables.
+func (sc *Scenario) With(ctx context.Context, s Settings) (*Scenario, error) {
+	o := sc.options
+	o.Library = sc.Library()
+	return build(ctx, s, o, sc)
+}
+
+func build(ctx context.Context, s Settings, o Options, old *Scenario) (*Scenario, error) {
+	library, s, err := LoadLibrary(s, o)
+	if err != nil {
+		return nil, err
+	}
+	sc := &Scenario{settings: s, options: o, classic: s.Episode.Rules == "classic"}
+	if s.Arrivals.Process == "trace" && o.Arrivals == nil {
+		if old != nil && old.trace != nil && sameTrace(old.settings.Arrivals, s.Arrivals) {
+			sc.trace = old.trace
+		} else if sc.trace, err = readTrace(s.Arrivals, library, o.Warn); err != nil {
+			return nil, err
+		}
+		if later := len(sc.trace.Times) - sc.trace.Split; later <= s.Episode.Warmup {
+			return nil, fmt.Errorf("episode.warmup is %d, but the later part of the trace has only %d arrivals", s.Episode.Warmup, later)
+		}
+	}
+
+	var tables []*plan.Table
+	if old != nil && samePlans(old.settings, s) {
+		for _, p := range old.profiles {
+			tables = append(tables, p.Table)
+		}
+	} else {
+		planner := s.Planner()
+		planner.CacheDir, planner.Progress = o.CacheDir, o.Progress
+		if tables, err = planner.Tables(ctx, library); err != nil {
+			return nil, err
+		}
+	}
+	sc.profile(library, tables)
+	sc.weigh(func(int) bool { return true })
+	if err := sc.resolveRate(); err != nil {
+		return nil, err
+	}
+	return sc, nil
+}
+
+func sameTrace(a, b Arrivals) bool {
+	a.Rate, a.Load = b.Rate, b.Load
+	return a == b
+}
+
+func samePlans(a, b Settings) bool {
+	return a.Platform == b.Platform && a.Objective.EnergyWeight == b.Objective.EnergyWeight &&
+		a.Pool.MaxCores == b.Pool.MaxCores && a.Pool.MaxBandwidth == b.Pool.MaxBandwidth
+}
+
+func (sc *Scenario) profile(library []*graphs.Graph, tables []*plan.Table) {
+	sc.profiles = make([]*Profile, len(library))
+	for i, g := range library {
+		sc.profiles[i] = sc.NewProfile(g, tables[i])
+		sc.profiles[i].Index = i
+	}
+}
+
+func (sc *Scenario) resolveRate() error {
+	a := &sc.settings.Arrivals
+	switch {
+	case a.Rate != Range{}:
+	case a.Load == Range{} && sc.trace != nil:
+		a.Rate = Exactly(rateOf(sc.trace.Times))
+	case a.Load == Range{}:
+		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
+	case math.IsInf(sc.capacity, 1):
+		return fmt.Errorf("offloading does not pay at platform.link_speed %.4g: every graph has a grant that it never holds, "+
+			"so capacity is unlimited and arrivals.load means nothing; set a faster platform.link_speed, or arrivals.rate",
+			sc.settings.Platform.LinkSpeed)
+	default:
+		a.Rate = Range{a.Load.Low * sc.capacity, a.Load.High * sc.capacity}
+	}
+	a.Load = Range{}
+	if a.Rate.High > sc.capacity {
+		sc.options.warn("the rate %.4g is above the capacity of %.4g: the queue grows under any policy", a.Rate.High, sc.capacity)
+	}
+	return a.validateRate()
+}
+
+// Settings are the scenario's settings with the numbers that an auto link speed
+// and a load came to.
+func (sc *Scenario) Settings() Settings { return sc.settings }
+
+// Options are those that the scenario was made with.
+func (sc *Scenario) Options() Options { return sc.options }
+
+// Profiles are the library's graphs with their tables. Do not change them.
+func (sc *Scenario) Profiles() []*Profile { return sc.profiles }
+
+// Weights are each graph's share of the users.
+func (sc *Scenario) Weights() []float64 { return slices.Clone(sc.weights) }
+
+// Library lists the graphs.
+func (sc *Scenario) Library() []*graphs.Graph {
+	library := make([]*graphs.Graph, len(sc.profiles))
+	for i, p := range sc.profiles {
+		library[i] = p.Graph
+	}
+	return library
+}
+
+// Trace is the scenario's trace, or nil.
+func (sc *Scenario) Trace() *Trace { return sc.trace }
+
+// Windows is how many episodes that share no arrival the later part of the trace
+// holds, or 0 without a trace. Testing has no more episodes than that.
+func (sc *Scenario) Windows() int {
+	if sc.trace == nil {
+		return 0
+	}
+	return (len(sc.trace.Times) - sc.trace.Split) / sc.length(Testing)
+}
+
+// length is the number of decisions in an episode.
+func (sc *Scenario) length(phase Phase) int {
+	n := sc.settings.Episode.Warmup + sc.settings.Episode.Users
+	if sc.trace != nil && phase == Testing {
+		return min(n, len(sc.trace.Times)-sc.trace.Split)
+	}
+	return n
+}
+
+// Only returns the scenario in which users draw only the given graphs, at the
+// same rate. Graphs keep their indexes, so one policy serves both.
+func (sc *Scenario) Only(indexes []int) (*Scenario, error) {
+	if sc.trace != nil && sc.trace.graphs != nil {
+		return nil, errors.New("the trace names each user's graph, so no graphs can be held out")
+	}
+	keep := make([]bool, len(sc.profiles))
+	for _, i := range indexes {
+		keep[i] = true
+	}
+	if !slices.Contains(keep, true) {
+		return nil, errors.New("no graphs are left to draw from")
+	}
+	part := *sc
+	part.weigh(func(i int) bool { return keep[i] })
+	return &part, nil
+}
+
+// Local returns the scenario in which the same users run all their tasks on
+// their devices. Nobody holds a grant, so nobody waits, whatever the policy.
+func (sc *Scenario) Local() *Scenario {
+	local := *sc
+	tables := make([]*plan.Table, len(sc.profiles))
+	for i, p := range sc.profiles {
+		table := *p.Table
+		table.Cells = slices.Repeat([]plan.Cell{table.Local}, len(table.Cells))
+		tables[i] = &table
+	}
+	local.profile(sc.Library(), tables)
+	for i, p := range sc.profiles {
+		local.profiles[i].Deadline = p.Deadline
+	}
+	local.capacity = math.Inf(1)
+	return &local
+}

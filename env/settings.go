@@ -1,0 +1,134 @@
+package env
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/check"
+)
+
+// Settings describe a scenario. Start from [DefaultSettings]. The tags name and
+// explain each field in settings files.
+type Settings struct {
+	Graphs       []string      `yaml:"graphs" path:"" doc:"files, folders and globs of graphs; none means 50 generated ones"`
+	GraphsSeed   uint64        `yaml:"graphs_seed" doc:"seed of the generated graphs, and of the choice of held-out ones"`
+	Platform     plan.Platform `yaml:"platform"`
+	Pool         Pool          `yaml:"pool"`
+	Arrivals     Arrivals      `yaml:"arrivals"`
+	Episode      Episode       `yaml:"episode"`
+	Objective    Objective     `yaml:"objective"`
+	RuntimeNoise float64       `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time"`
+}
+
+// Arrivals say when users come. A Rate that is not zero wins over Load; with
+// neither, a trace keeps its own times.
+type Arrivals struct {
+	Process     string  `yaml:"process" oneof:"poisson bursty trace" doc:"bursty alternates between 1.6 and 0.4 times the rate"`
+	Load        Range   `yaml:"load" doc:"rate as a share of capacity; [low, high] draws one for each episode"`
+	Rate        Range   `yaml:"rate" zero:"trace" doc:"users in a unit of time, or [low, high]; the word trace keeps a trace's own times"`
+	Trace       string  `yaml:"trace" path:"" doc:"CSV file of arrival times to replay"`
+	TimeColumn  string  `yaml:"time_column" doc:"the trace's column of times; found if empty"`
+	GraphColumn string  `yaml:"graph_column" doc:"the trace's column of graph names, if any"`
+	DateOrder   string  `yaml:"date_order" doc:"day-first or month-first, for dates that could be either"`
+	TrainShare  float64 `yaml:"train_share" doc:"share of a trace's rows to train on; the later rest is for evaluation"`
+}
+
+// Range is a number that each episode draws evenly from Low to High.
+type Range struct{ Low, High float64 }
+
+// Exactly is the range that always gives x.
+func Exactly(x float64) Range { return Range{x, x} }
+
+// Mean is the middle of the range.
+func (r Range) Mean() float64 { return r.at(0.5) }
+
+func (r Range) at(u float64) float64 { return r.Low + float64(u*(r.High-r.Low)) }
+
+// Episode says how long an episode is.
+type Episode struct {
+	Users    int    `yaml:"users" doc:"users that count in one episode"`
+	Warmup   int    `yaml:"warmup" doc:"users served before those that count"`
+	MaxQueue int    `yaml:"max_queue" doc:"a training episode ends when so many wait; evaluation never does"`
+	Rules    string `yaml:"rules" oneof:"standard classic" doc:"classic: reward 1000 - 20 x run time, and training episodes terminate"`
+}
+
+// Objective says what counts besides time.
+type Objective struct {
+	EnergyWeight   float64 `yaml:"energy_weight" doc:"a plan's cost is its run time plus this times the device's energy"`
+	DeadlineFactor float64 `yaml:"deadline_factor" doc:"deadline of a graph without one, as a multiple of its best run time; 0 for none"`
+}
+
+// DefaultSettings are those of the default preset.
+func DefaultSettings() Settings {
+	return Settings{
+		GraphsSeed: 1,
+		Platform: plan.Platform{
+			DeviceSpeed: 1, EdgeSpeed: 4, DeviceCores: 2,
+			Placement: "auto", Link: "serial", Hold: "last-use",
+			ComputePower: 0.9, SendPower: 1.3, ReceivePower: 1,
+		},
+		Pool:     Pool{Cores: 40, Bandwidth: 60, MaxCores: 10, MaxBandwidth: 10},
+		Arrivals: Arrivals{Process: "poisson", Load: Exactly(0.6), TrainShare: 0.6},
+		Episode:  Episode{Users: 1000, MaxQueue: 300, Rules: "standard"},
+	}
+}
+
+// Validate names the first setting that is impossible.
+func (s Settings) Validate() error {
+	const mostUsers, mostPool, huge = 10_000_000, 1_000_000, 1e15
+	a := s.Arrivals
+	err := cmp.Or(
+		check.Between("pool.cores", s.Pool.Cores, 1, mostPool),
+		check.Between("pool.bandwidth", s.Pool.Bandwidth, 1, mostPool),
+		check.Between("pool.core_price", s.Pool.CorePrice, 0, huge),
+		check.Between("pool.bandwidth_price", s.Pool.BandwidthPrice, 0, huge),
+		check.OneOf("arrivals.process", a.Process, "poisson", "bursty", "trace"),
+		check.OneOf("arrivals.date_order", cmp.Or(a.DateOrder, "day-first"), "day-first", "month-first"),
+		check.Between("arrivals.train_share", a.TrainShare, 0.01, 0.99),
+		a.validateRate(),
+		check.Between("episode.users", s.Episode.Users, 1, mostUsers),
+		check.Between("episode.warmup", s.Episode.Warmup, 0, mostUsers),
+		check.Between("episode.max_queue", s.Episode.MaxQueue, 2, mostUsers),
+		check.OneOf("episode.rules", s.Episode.Rules, "standard", "classic"),
+		check.Between("objective.deadline_factor", s.Objective.DeadlineFactor, 0, huge),
+		check.Between("runtime_noise", s.RuntimeNoise, 0, 3),
+	)
+	if err != nil {
+		return err
+	}
+	if a.Process == "trace" && a.Trace == "" {
+		return errors.New("arrivals.process is trace, but arrivals.trace names no file")
+	}
+	planner := s.Planner()
+	planner.Platform.LinkSpeed = cmp.Or(planner.Platform.LinkSpeed, 1)
+	return planner.Validate()
+}
+
+func (a Arrivals) validateRate() error {
+	key, r := "arrivals.rate", a.Rate
+	if r == (Range{}) {
+		key, r = "arrivals.load", a.Load
+	}
+	switch {
+	case r == (Range{}) && a.Process == "trace":
+		return nil
+	case r == (Range{}):
+		return errors.New("without a trace, arrivals.load or arrivals.rate must be a number above 0")
+	case r.Low > r.High:
+		return fmt.Errorf("%s goes from %v down to %v; give the low end first", key, r.Low, r.High)
+	}
+	return cmp.Or(check.Positive(key, r.Low), check.Positive(key, r.High))
+}
+
+// Planner makes the plans of these settings. The link speed must not be auto
+// (0), which it never is in a scenario's settings.
+func (s Settings) Planner() plan.Planner {
+	return plan.Planner{
+		Platform:     s.Platform,
+		EnergyWeight: s.Objective.EnergyWeight,
+		MaxCores:     min(s.Pool.MaxCores, s.Pool.Cores),
+		MaxBandwidth: min(s.Pool.MaxBandwidth, s.Pool.Bandwidth),
+	}
+}

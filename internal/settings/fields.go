@@ -1,0 +1,81 @@
+package settings
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/nearest"
+)
+
+// field is one setting of one Settings. Its tags are:
+//
+//	yaml   its name
+//	doc    its comment
+//	oneof  the words it may be
+//	zero   the word that stands for 0, which then may not be given as a number
+//	unit   "speed" takes 12.5MB/s and the like
+//	path   present on paths, which are relative to the file that gives them
+type field struct {
+	key   string // dotted
+	value reflect.Value
+	tag   reflect.StructTag
+}
+
+func (s *Settings) fields() []field { return fieldsOf(reflect.ValueOf(s).Elem(), "") }
+
+func fieldsOf(v reflect.Value, prefix string) (fields []field) {
+	for i := range v.NumField() {
+		tag, value := v.Type().Field(i).Tag, v.Field(i)
+		switch name := tag.Get("yaml"); {
+		case name == ",inline":
+			fields = append(fields, fieldsOf(value, prefix)...)
+		case value.Kind() == reflect.Struct && value.Type() != reflect.TypeFor[env.Range]():
+			fields = append(fields, fieldsOf(value, prefix+name+".")...)
+		default:
+			fields = append(fields, field{prefix + name, value, tag})
+		}
+	}
+	return fields
+}
+
+// Keys lists all settings, in the order in which they are written.
+func Keys() (keys []string) {
+	for _, f := range new(Settings).fields() {
+		keys = append(keys, f.key)
+	}
+	return keys
+}
+
+// Canonical is a key as Keys spells it, whatever its letter case.
+func Canonical(key string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+}
+
+func isSection(key string) bool {
+	for _, known := range Keys() {
+		if strings.HasPrefix(known, key+".") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Settings) field(key string) (field, error) {
+	for _, f := range s.fields() {
+		if f.key == key {
+			return f, nil
+		}
+	}
+	if last := key[strings.LastIndex(key, ".")+1:]; last != "" && strings.Trim(last, "0123456789") == "" {
+		return field{}, fmt.Errorf("there is no setting %q; between braces a comma ends a value, so write decimals with a point", key)
+	}
+	known := Keys()
+	for _, k := range Keys() {
+		if section, _, ok := strings.Cut(k, "."); ok {
+			known = append(known, section)
+		}
+	}
+	return field{}, fmt.Errorf("there is no setting %q%s; allot config lists them all", key, nearest.Hint(key, known))
+}

@@ -1,0 +1,2 @@
+# A pool that one large grant can nearly empty.
+pool: {cores: 12, bandwidth: 18}

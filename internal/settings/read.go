@@ -1,0 +1,203 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/allot-rl/allot/env"
+)
+
+const maxFileSize = 4 << 20
+
+// Parse reads one YAML document. An empty one is an empty mapping.
+func Parse(text []byte, path string) (*yaml.Node, error) {
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s has %d bytes, too many for settings; the limit is %d", path, len(text), maxFileSize)
+	}
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for found := false; ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, fmt.Errorf("%s is not valid YAML: %w", path, err)
+		case len(document.Content) == 0 || isNull(document.Content[0]):
+		case found:
+			return nil, fmt.Errorf("%s:%d: a second YAML document begins; keep one", path, document.Line)
+		default:
+			root, found = document.Content[0], true
+		}
+	}
+}
+
+// Apply lays a mapping from the file at path over s, key by key in its order.
+// Keys may be nested or dotted. The key preset applies first.
+func (s *Settings) Apply(root *yaml.Node, path string) error {
+	assignments, err := Flatten(root, path)
+	if err != nil {
+		return err
+	}
+	for _, first := range []bool{true, false} {
+		for _, a := range assignments {
+			if (a.Key == "preset" || a.Key == "format") != first {
+				continue
+			}
+			if err := s.Set(a.Key, a.Value, filepath.Dir(path)); err != nil {
+				return fmt.Errorf("%s:%d: %w", path, a.Line, err)
+			}
+		}
+	}
+	return nil
+}
+
+// Assignment is one dotted key of a file, with its value.
+type Assignment struct {
+	Key   string
+	Value *yaml.Node
+	Line  int
+}
+
+// Flatten lists what a mapping from the file at path assigns.
+func Flatten(root *yaml.Node, path string) ([]Assignment, error) {
+	var all []Assignment
+	lines := map[string]int{}
+	var walk func(node *yaml.Node, prefix string) error
+	walk = func(node *yaml.Node, prefix string) error {
+		if node = resolve(node); isNull(node) {
+			return nil
+		} else if node.Kind != yaml.MappingNode {
+			return fmt.Errorf("%s:%d: expected lines of the form %skey: value", path, node.Line, prefix)
+		}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			key, value, line := prefix+Canonical(node.Content[i].Value), resolve(node.Content[i+1]), node.Content[i].Line
+			if isSection(key) {
+				if err := walk(value, key+"."); err != nil {
+					return err
+				}
+				continue
+			}
+			if before, ok := lines[key]; ok {
+				return fmt.Errorf("%s:%d: %s is set twice, first on line %d", path, line, key, before)
+			}
+			lines[key] = line
+			all = append(all, Assignment{key, value, line})
+		}
+		return nil
+	}
+	return all, walk(root, "")
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+// Assign applies key=value. The value is taken as it stands, unless it is a
+// list in square brackets.
+func (s *Settings) Assign(assignment string) error {
+	key, text, ok := strings.Cut(assignment, "=")
+	if !ok {
+		return errors.New("expected key=value")
+	}
+	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(text)}
+	if strings.HasPrefix(value.Value, "[") && strings.HasSuffix(value.Value, "]") {
+		var err error
+		if value, err = Parse([]byte(text), "the list"); err != nil {
+			return err
+		}
+	}
+	return s.Set(Canonical(key), value, "")
+}
+
+// Set gives one key a value. Paths are taken relative to dir.
+func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
+	switch {
+	case key == "preset":
+		return s.Preset(strings.ToLower(value.Value))
+	case key == "format":
+		return checkFormat(value.Value)
+	case isSection(key):
+		return fmt.Errorf("%s is a section; name one of its settings, which allot config lists", key)
+	}
+	f, err := s.field(key)
+	if err != nil {
+		return err
+	}
+	if err := f.set(resolve(value), dir); err != nil {
+		return fmt.Errorf("%s %w", key, err)
+	}
+	// Of settings that exclude each other, the one set last wins.
+	switch a := &s.Env.Arrivals; {
+	case key == "arrivals.load":
+		a.Rate = env.Range{}
+	case key == "arrivals.rate":
+		a.Load = env.Range{}
+	case key == "arrivals.trace" && a.Trace != "":
+		a.Process = "trace"
+	}
+	return nil
+}
+
+func checkFormat(text string) error {
+	switch format, err := wholeNumber(text); {
+	case err != nil || format < 1:
+		return fmt.Errorf("format must be %d, not %q", Format, text)
+	case format > Format:
+		return fmt.Errorf("these settings have format %d, but this allot reads up to %d; install a newer one", format, Format)
+	}
+	return nil
+}
+
+// set returns errors that read on from the key.
+func (f field) set(node *yaml.Node, dir string) error {
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		if item = resolve(item); item.Kind != yaml.ScalarNode {
+			return errors.New("takes plain values, not nested ones")
+		} else if !isNull(item) {
+			texts[i] = strings.TrimSpace(item.Value)
+		}
+	}
+	switch {
+	case f.value.Kind() == reflect.Slice:
+		if node.Kind != yaml.SequenceNode && texts[0] == "" {
+			texts = nil
+		}
+		list := reflect.MakeSlice(f.value.Type(), len(texts), len(texts))
+		for i, text := range texts {
+			if err := f.parse(list.Index(i), text, dir); err != nil {
+				return err
+			}
+		}
+		f.value.Set(list)
+		return nil
+	case f.value.Kind() == reflect.Struct:
+		if len(texts) < 1 || len(texts) > 2 {
+			return errors.New("takes one number, or [low, high]")
+		}
+		if err := f.parse(f.value.Field(0), texts[0], dir); err != nil {
+			return err
+		}
+		return f.parse(f.value.Field(1), texts[len(texts)-1], dir)
+	case node.Kind == yaml.SequenceNode:
+		return errors.New("takes one value, not a list")
+	}
+	return f.parse(f.value, texts[0], dir)
+}

@@ -1,0 +1,120 @@
+// Package settings reads and writes all of allot's settings: a preset first,
+// then files, then single keys. The keys and their comments come from the tags
+// of the public packages' settings structs.
+package settings
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"slices"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/agent/baseline"
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/check"
+	"github.com/allot-rl/allot/internal/textfile"
+)
+
+// Format is the version of settings files.
+const Format = 1
+
+// Settings is all that a settings file holds.
+type Settings struct {
+	Env      env.Settings      `yaml:",inline"`
+	Holdout  float64           `yaml:"holdout" doc:"share of the library that is kept out of training and reported on apart"`
+	Baseline baseline.Settings `yaml:",inline"`
+	Agent    agent.Settings    `yaml:",inline"`
+}
+
+// Default is the default preset.
+func Default() Settings {
+	return Settings{Env: env.DefaultSettings(), Baseline: baseline.DefaultSettings(), Agent: agent.DefaultSettings()}
+}
+
+// Validate names the first setting that is impossible.
+func (s Settings) Validate() error {
+	return cmp.Or(
+		s.Env.Validate(),
+		check.Between("holdout", s.Holdout, 0, 0.99),
+		check.Between("threshold_factor", s.Baseline.ThresholdFactor, 0, 1000),
+		s.Agent.Validate(),
+	)
+}
+
+// Presets names the presets.
+var Presets = []string{"default", "bursty", "small", "classic", "mrlco", "cluster"}
+
+//go:embed presets
+var presets embed.FS
+
+// Preset lays what a preset changes over s.
+func (s *Settings) Preset(name string) error {
+	if err := check.OneOf("the preset", name, Presets...); err != nil {
+		return err
+	}
+	text, err := presets.ReadFile("presets/" + name + ".yaml")
+	if err != nil {
+		return err
+	}
+	return s.read(text, "preset "+name)
+}
+
+// ReadFile lays a YAML file over s. Paths in it are relative to the file.
+func (s *Settings) ReadFile(path string) error {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return err
+	}
+	return s.read(text, path)
+}
+
+func (s *Settings) read(text []byte, path string) error {
+	root, err := Parse(text, path)
+	if err != nil {
+		return err
+	}
+	return s.Apply(root, path)
+}
+
+// Layers are the sources of settings that a command line names, in the order in
+// which they apply.
+type Layers struct {
+	Preset  string
+	Configs []string // files
+	Graphs  []string // in place of the files' graphs
+	Sets    []string // key=value
+}
+
+// Empty reports whether the layers change nothing.
+func (l Layers) Empty() bool {
+	return l.Preset == "" && len(l.Configs)+len(l.Graphs)+len(l.Sets) == 0
+}
+
+// Over lays the layers over s.
+func (l Layers) Over(s Settings) (Settings, error) {
+	if l.Preset != "" {
+		if err := s.Preset(l.Preset); err != nil {
+			return s, FlagError{err}
+		}
+	}
+	for _, path := range l.Configs {
+		if err := s.ReadFile(path); err != nil {
+			return s, err
+		}
+	}
+	if len(l.Graphs) > 0 {
+		s.Env.Graphs = slices.Clone(l.Graphs)
+	}
+	for _, assignment := range l.Sets {
+		if err := s.Assign(assignment); err != nil {
+			return s, FlagError{fmt.Errorf("--set %s: %w", assignment, err)}
+		}
+	}
+	return s, s.Validate()
+}
+
+// FlagError is a fault in the command line itself, not in a file.
+type FlagError struct{ error }
+
+func (e FlagError) Unwrap() error { return e.error }

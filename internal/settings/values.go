@@ -1,0 +1,145 @@
+package settings
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/allot-rl/allot/internal/nearest"
+)
+
+// parse sets v, the field or a part of it, from text.
+func (f field) parse(v reflect.Value, text, dir string) error {
+	word := f.tag.Get("zero")
+	if word != "" && strings.EqualFold(text, word) {
+		v.SetZero()
+		return nil
+	}
+	var err error
+	switch v.Kind() {
+	case reflect.String:
+		text, err = f.text(text, dir)
+		v.SetString(text)
+	case reflect.Bool:
+		var b bool
+		b, err = truth(text)
+		v.SetBool(b)
+	case reflect.Int:
+		var n int64
+		n, err = wholeNumber(text)
+		v.SetInt(n)
+	case reflect.Uint64:
+		var n uint64
+		if n, err = strconv.ParseUint(text, 10, 64); err != nil {
+			err = fmt.Errorf("must be a whole number that is not negative, not %q", text)
+		}
+		v.SetUint(n)
+	default:
+		read := number
+		if f.tag.Get("unit") == "speed" {
+			read = speed
+		}
+		var x float64
+		x, err = read(text)
+		v.SetFloat(x)
+	}
+	switch {
+	case word != "" && err != nil:
+		return fmt.Errorf("%w; it may also be %s", err, word)
+	case word != "" && v.IsZero():
+		return fmt.Errorf("must be above 0, or %s", word)
+	}
+	return err
+}
+
+func (f field) text(text, dir string) (string, error) {
+	if _, ok := f.tag.Lookup("path"); ok && text != "" && dir != "" && !filepath.IsAbs(text) {
+		return filepath.Join(dir, text), nil
+	}
+	allowed := strings.Fields(f.tag.Get("oneof"))
+	if len(allowed) == 0 {
+		return text, nil
+	}
+	if word := strings.ReplaceAll(strings.ToLower(text), "_", "-"); slices.Contains(allowed, word) {
+		return word, nil
+	}
+	return "", fmt.Errorf("must be one of %s, not %q%s", strings.Join(allowed, ", "), text, nearest.Hint(text, allowed))
+}
+
+func truth(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("must be true or false, not %q", text)
+}
+
+var (
+	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?$`)
+	eitherComma  = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+)
+
+func number(text string) (float64, error) {
+	plain := strings.ReplaceAll(text, "_", "")
+	if eitherComma.MatchString(plain) {
+		return 0, fmt.Errorf("is %s, which could be %s or %s; write one of those",
+			text, strings.Replace(plain, ",", "", 1), strings.Replace(plain, ",", ".", 1))
+	}
+	if decimalComma.MatchString(plain) {
+		plain = strings.Replace(plain, ",", ".", 1)
+	}
+	x, err := strconv.ParseFloat(plain, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return 0, fmt.Errorf("must be a finite number, not %q", text)
+	}
+	return x, nil
+}
+
+func wholeNumber(text string) (int64, error) {
+	x, err := number(text)
+	if eitherComma.MatchString(text) {
+		return 0, err
+	}
+	if err != nil || x != math.Trunc(x) || math.Abs(x) > 1<<53 {
+		return 0, fmt.Errorf("must be a whole number, not %q", text)
+	}
+	return int64(x), nil
+}
+
+// A speed is a number, perhaps with a prefix, bytes or bits, and "a second".
+var withUnit = regexp.MustCompile(`^(.*?[\d.])\s*((?i:[kmgt]i?)?)((?i:bytes?|bits?|b))(?i:/s|/sec|ps)$`)
+
+// speed reads a plain number as it is, and one with a unit in bytes a second.
+func speed(text string) (float64, error) {
+	parts := withUnit.FindStringSubmatch(text)
+	if parts == nil {
+		x, err := number(text)
+		if err != nil && !eitherComma.MatchString(text) {
+			err = fmt.Errorf("must be a number, or one with a unit such as 12.5MB/s, 1MiB/s or 100Mbit/s, not %q", text)
+		}
+		return x, err
+	}
+	x, err := number(parts[1])
+	prefix, unit := parts[2], parts[3]
+	if unit == "b" && strings.HasPrefix(prefix, "m") && !strings.HasSuffix(text, "ps") {
+		return 0, fmt.Errorf("is %s, which could be bytes or bits; write MB/s or Mbit/s", text)
+	}
+	if prefix != "" {
+		base := 1000.0
+		if len(prefix) == 2 {
+			base = 1024
+		}
+		x *= math.Pow(base, float64(1+strings.Index("kmgt", strings.ToLower(prefix[:1]))))
+	}
+	if unit == "b" || strings.HasPrefix(strings.ToLower(unit), "bit") {
+		x /= 8
+	}
+	return x, err
+}
