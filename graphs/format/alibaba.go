@@ -91,7 +91,7 @@ func alibabaJobs(table textfile.Table, src *source) ([]*graphs.Graph, error) {
 			return nil, err
 		}
 		name, task := strings.TrimSpace(row.At(c.job)), strings.TrimSpace(row.At(c.task))
-		if row.Line < c.firstLine || strings.HasPrefix(row.At(0), "#") || strings.EqualFold(headerGaps.Replace(name), "jobname") {
+		if row.Line < c.firstLine || strings.HasPrefix(row.At(0), "#") && !strings.HasPrefix(name, "j_") || strings.EqualFold(headerGaps.Replace(name), "jobname") {
 			continue
 		}
 		if name == "" || task == "" || len(row.Cells) <= max(c.start, c.end) {

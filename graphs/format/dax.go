@@ -155,7 +155,7 @@ func (d *dax) open(path []string, e xml.StartElement, line int) (*string, error)
 		return &job.runtime, nil
 	case "adag/job/uses":
 		file := cmp.Or(attribute(e, "file"), attribute(e, "name"))
-		job.uses = append(job.uses, daxUse{file, strings.ToLower(attribute(e, "link")), attribute(e, "size")})
+		job.uses = append(job.uses, daxUse{file, attribute(e, "link"), attribute(e, "size")})
 		d.uses++
 	case "adag/job/uses/metadata:size":
 		return &job.uses[len(job.uses)-1].size, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/jsondoc"
@@ -150,7 +149,7 @@ func (t *wfTask) addTo(w *workflow) error {
 		if err != nil {
 			return fmt.Errorf("task %.80q, file %.80q: %w", t.ID, name, err)
 		}
-		w.addUse(use{task, string(name)}, strings.ToLower(f.Link), size, given != "")
+		w.addUse(use{task, string(name)}, f.Link, size, given != "")
 	}
 	return nil
 }

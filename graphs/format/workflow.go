@@ -1,12 +1,16 @@
 package format
 
-import "github.com/allot-rl/allot/graphs"
+import (
+	"strings"
+
+	"github.com/allot-rl/allot/graphs"
+)
 
 // workflow builds a graph whose data are files, as in WfFormat and DAX.
 type workflow struct {
 	*builder
-	reads, writes fileUses
-	unsized       int // uses of a file without a size
+	reads, writes  fileUses
+	sized, unsized int // uses of a file with and without a size
 }
 
 // use is a task's reading or writing of a file.
@@ -33,17 +37,26 @@ func (f *fileUses) add(u use, size float64) {
 	}
 }
 
-// addUse records a use by its link attribute, in lower case. Other links than
-// these, such as a checkpoint's, carry nothing between tasks.
+// addUse records a use by its link attribute.
 func (w *workflow) addUse(u use, link string, size float64, sized bool) {
-	if !sized {
+	switch link = strings.ToLower(strings.TrimSpace(link)); link {
+	case "input", "output", "inout":
+	case "none", "checkpoint": // these carry nothing between tasks
+		return
+	default:
+		w.src.note("uses of a file that are neither input nor output, left out")
+		return
+	}
+	if sized {
+		w.sized++
+	} else {
 		w.unsized++
 	}
 	size = w.size(size)
-	if link == "input" || link == "inout" {
+	if link != "output" {
 		w.reads.add(u, size)
 	}
-	if link == "output" || link == "inout" {
+	if link != "input" {
 		w.writes.add(u, size)
 	}
 }
@@ -78,7 +91,7 @@ func (w *workflow) finish() ([]*graphs.Graph, error) {
 	if len(w.Edges) == 0 && len(w.Tasks) > 1 {
 		w.src.note(noteNoEdges)
 	}
-	if w.unsized >= len(w.reads.list)+len(w.writes.list) {
+	if w.sized == 0 {
 		w.src.note("workflows that list no file sizes, so their data is 0")
 	} else {
 		for range w.unsized {

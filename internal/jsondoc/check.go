@@ -33,7 +33,7 @@ func check(doc []byte) error {
 		case ':':
 			own := keys[top.firstKey:]
 			if text != nil && slices.ContainsFunc(own, func(k []byte) bool { return bytes.Equal(k, text) }) {
-				return fmt.Errorf("key %.80q is given twice, near %.60q", text, doc[i-len(text)-2:min(i+60, len(doc))])
+				return fmt.Errorf("line %d: the key %.80q is given twice", lineAt(doc, i), text)
 			}
 			if len(own) < comparedKeys {
 				keys = append(keys, text)

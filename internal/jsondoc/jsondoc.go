@@ -56,11 +56,7 @@ func Strict(value []byte, v any) error {
 		keys = append(keys, key)
 	}
 	key := strings.Trim(quoted, `"`)
-	hint := nearest.Hint(key, keys)
-	if hint == "" {
-		hint = " (the keys are " + strings.Join(keys, ", ") + ")"
-	}
-	return fmt.Errorf("unknown key %.80q%s", key, hint)
+	return fmt.Errorf("unknown key %.80q%s; the keys are %s", key, nearest.Hint(key, keys), strings.Join(keys, ", "))
 }
 
 func wrongType(e *json.UnmarshalTypeError) error {

@@ -88,6 +88,10 @@ func numberSeconds(cells []cell, column string, separator rune, warn warnFunc) (
 	}
 	first := slices.Min(values)
 	exponent := unitExponent(column, first, warn)
+	// A spreadsheet counts days from 1900: these are the years 2000 to 2050.
+	if exponent == 0 && first > 36526 && slices.Max(values) < 54789 {
+		warn("took the times for seconds; if they are a spreadsheet's day numbers, save them as date-times")
+	}
 	if first == 0 && exponent == 0 {
 		return values, nil // exact at any scale
 	}
@@ -118,10 +122,6 @@ func unitExponent(column string, first float64, warn warnFunc) int {
 			warn("took the times for %s since 1970", unit.name)
 			return unit.exponent
 		}
-	}
-	// A spreadsheet counts days from 1900: these are the years 2000 to 2050.
-	if name := words(column); first > 36526 && first < 54789 && (strings.Contains(name, "date") || strings.Contains(name, "stamp")) {
-		warn("took the times for seconds; if they are a spreadsheet's day numbers, save them as date-times")
 	}
 	return 0
 }

@@ -83,21 +83,22 @@ func parse(text []byte, o Options, warn warnFunc) (times []float64, graphNames [
 
 // columns gives the cells of the time column, at least one, and of the graph column.
 func (l layout) columns(warn warnFunc) (cells []cell, graphNames []string, err error) {
-	untimed := 0
+	untimed, firstUntimed := 0, 0
 	for row, err := range l.table.Rows() {
 		if err != nil {
 			return nil, nil, err
 		}
 		text := strings.TrimSpace(row.At(l.time))
-		comment := strings.HasPrefix(row.At(0), "#") && l.graph != 0 && !isTime(text)
+		remark := l.graph != 0 && (strings.HasPrefix(row.At(0), "#") && !isTime(text) || isTotal(row.At(0)))
 		switch {
-		case row.Line < l.firstLine || comment || slices.Equal(row.Cells, l.header.Cells):
+		case row.Line < l.firstLine || slices.Equal(row.Cells, l.header.Cells):
+			continue
+		case remark || text == "":
+			untimed++
+			firstUntimed = cmp.Or(firstUntimed, row.Line)
 			continue
 		case l.header.Cells != nil && filled(row.Cells[min(len(row.Cells), len(l.header.Cells)):]) > 0:
 			return nil, nil, fmt.Errorf("line %d has more cells than the header; quote those that hold a %q", row.Line, l.table.Separator)
-		case text == "":
-			untimed++
-			continue
 		case l.date >= 0:
 			text = row.At(l.date) + " " + text
 		}
@@ -110,12 +111,18 @@ func (l layout) columns(warn warnFunc) (cells []cell, graphNames []string, err e
 		}
 	}
 	if untimed > 0 {
-		warn("rows without a time skipped: %d", untimed)
+		warn("comments, totals and rows without a time skipped: %d (the first is line %d)", untimed, firstUntimed)
 	}
 	if cells == nil {
 		return nil, nil, errNoArrivals
 	}
 	return cells, graphNames, nil
+}
+
+// isTotal tells the label of a spreadsheet's last row, whose sum of times is no arrival.
+func isTotal(label string) bool {
+	label = strings.TrimRight(label, ": ")
+	return strings.EqualFold(label, "total") || strings.EqualFold(label, "grand total") || strings.EqualFold(label, "sum")
 }
 
 var errNoArrivals = errors.New("no arrivals found: a trace is a CSV file with a column of numbers or date-times")

@@ -38,6 +38,7 @@ var spellings = map[string]string{
 	"title, one column":  "Arrivals, March\ntime\n1\n2.5\n91\n",
 	"sep line":           "sep=;\ntime;size\n1;1\n2,5;1\n91;1\n",
 	"comments":           "# by hand\ntime,size\n1,1\n# lunch\n2.5,1\n91,1\n",
+	"total":              "name,time\na,1\nb,2.5\nc,91\nTotal,94.5\n",
 	"joined files":       "time,size\n1,1\ntime,size\n2.5,1\n91,1\n",
 	"thousands":          "time,size\n\"1,000.0\",1\n\"1,001.5\",1\n\"1,090\",1\n",
 	"German thousands":   "time;size\n1.000,0;1\n1.001,5;1\n1.090;1\n",
@@ -127,9 +128,16 @@ func TestErrors(t *testing.T) {
 }
 
 func TestRepairsAreCounted(t *testing.T) {
-	_, _, warnings, err := readText(t, "time,b\n5,1\n,1\n4,1\n,1\n", Options{})
-	if err != nil || !strings.Contains(warnings, "skipped: 2") || !strings.Contains(warnings, "sorted by time: 1") {
-		t.Errorf("%q, %v", warnings, err)
+	for text, want := range map[string]string{
+		"time,b\n5,1\n,1\n6,1\n#N/A,1\n":       "skipped: 2 (the first is line 3)",
+		"time\n5\n4\n6\n":                      "sorted by time: 1",
+		"created\n45611.70\n45611.76\n":        "day numbers",
+		"time\n1700000000000\n1700000000001\n": "milliseconds",
+		"start_time,submit_time\n2,1\n3,2\n":   `took column "submit_time"`,
+	} {
+		if _, _, warnings, err := readText(t, text, Options{}); err != nil || !strings.Contains(warnings, want) {
+			t.Errorf("%q: %q, %v; want %q", text, warnings, err, want)
+		}
 	}
 }
 

@@ -1,0 +1,222 @@
+package format
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/limit"
+)
+
+func folderOf(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func load(paths ...string) (library []*graphs.Graph, warnings []string, err error) {
+	library, err = Load(paths, func(w string) { warnings = append(warnings, w) })
+	return library, warnings, err
+}
+
+// loadText reads from a file whose name says nothing of its format.
+func loadText(t *testing.T, text string) ([]*graphs.Graph, []string, error) {
+	t.Helper()
+	return load(filepath.Join(folderOf(t, map[string]string{"input": text}), "input"))
+}
+
+func namesOf(library []*graphs.Graph) (names []string) {
+	for _, g := range library {
+		names = append(names, g.Name)
+	}
+	return names
+}
+
+func TestDiamonds(t *testing.T) {
+	for format, texts := range diamonds {
+		for i, text := range texts {
+			for _, saved := range []string{text, "\ufeff\r\n" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
+				library, warnings, err := loadText(t, saved)
+				if err != nil || warnings != nil {
+					t.Errorf("%s %d: %v, %v", format, i, err, warnings)
+					continue
+				}
+				want := []string{"4", "4", "10", "8", "100"}
+				if format == "alibaba" || format == "stg" && i < 4 {
+					want[4] = "0"
+				}
+				checkFigures(t, fmt.Sprint(format, i), want, library...)
+				if tasks := library[0].Tasks; format == "dax" || format == "wfformat" {
+					if !slices.Equal(tasks, []graphs.Task{{ID: "a", Work: 1, Input: 5}, {ID: "b", Work: 2}, {ID: "c", Work: 3}, {ID: "d", Work: 4, Output: 6}}) {
+						t.Errorf("%s %d: %+v", format, i, tasks)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestMRLCO(t *testing.T) {
+	library, _, err := loadText(t, `digraph G { 1 [size=8, expect_size=2] 2 [size=6, expect_size=3] 1 -> 2 [size=2] }`)
+	if err != nil || !slices.Equal(library[0].Tasks, []graphs.Task{{ID: "1", Work: 8, Input: 8}, {ID: "2", Work: 6, Output: 3}}) {
+		t.Errorf("%+v, %v", library, err)
+	}
+}
+
+func TestErrorsNameTheCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"hello":                  "not a graph in a known format",
+		"":                       "empty",
+		`{"a": 1}`:               "holds no graph",
+		"{\"tasks\": [\n\n1 2]}": "line 3",
+		`[{"name": "x", "tasks": [{"id": "a"}]}]`:                              `graph "x": task "a"`,
+		`{"schemaVersion": "1.10", "workflow": []}`:                            "schema 1.10 is newer",
+		`{"workflow": {"jobs": [{"name": "a", "parents": ["z"]}]}}`:            `task "a" has the unknown parent "z"`,
+		`{"workflow": {"tasks": [{"name": "a", "children": ["z"]}]}}`:          `unknown child "z"`,
+		`{"workflow": {"tasks": [{"name": "a"}, {"name": "a"}]}}`:              `two tasks have the id "a"`,
+		`{"task_graph": {"tasks": [{"name": "a", "cost": "x"}]}}`:              `task "a": cost is "x"`,
+		`<adag version="5.0"/>`:                                                "version 5.0 is newer",
+		"<adag>\n<job id='a' runtime='NaN'/></adag>":                           `line 2: task "a"`,
+		"<adag><job id='a'/>\n<child ref='a'><parent ref='z'/></child></adag>": `line 2: task "a" has the unknown parent "z"`,
+		"<adag>\n<job id='a'>":                                                 "line 2",
+		"digraph { a -> b -> c -> a }":                                         `"a" -> "b" -> "c" -> "a"`,
+		"graph { a -- b }":                                                     "undirected",
+		"digraph {\n a -> b\n":                                                 "line 3: expected }",
+		"digraph {\n a [size=big] }":                                           `task "a": size is "big"`,
+		"digraph {\n a -> b [size=big]\n}":                                     "line 2",
+		"digraph {\n \"a }":                                                    "line 2: a string lacks a quote",
+		"3\n0 0 0\n1 1 1 0\n2 1 1 1\n":                                         "cut short",
+		"1\n0 0 0\n1 1 1 7\n2 0 1 1\n":                                         `line 3: task "1" has the unknown parent "7"`,
+		"1\n0 0 0\n1 1 1 0\n2 0 2 1\n":                                         "line 4: task 2 announces 2",
+		"M1,1,j_1,1,Terminated,1,2,1,1\nM2,1,j_1,1,Terminated,x,2,1,1":         "line 2: start_time",
+		"M1_2,1,j_1,1,Terminated,1,2,1,1\nM2_1,1,j_1,1,Terminated,1,2,1,1":     `job "j_1": the tasks form a cycle`,
+	} {
+		if _, _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "input: ") {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	var many strings.Builder
+	for i := range 2300 {
+		fmt.Fprintf(&many, "n%d ", i)
+	}
+	for _, c := range [][2]string{
+		{`{"tasks": ` + strings.Repeat("[", 200), "levels of nesting"},
+		{"<adag>" + strings.Repeat("<a>", 200), "levels of nesting"},
+		{"digraph " + strings.Repeat("{", 200), "levels of nesting"},
+		{`{"tasks": [` + strings.Repeat("0,", limit.Tasks) + "0]}", "1000000 tasks"},
+		{"[" + strings.Repeat("{},", limit.Graphs) + "{}]", "100000 graphs"},
+		{"digraph { {" + many.String() + "} -> {" + many.String() + "} }", "5000000 edges"},
+		{"2000000\n0 0 0\n", "1000000 tasks"},
+		{"1\n0 0 999999999999\n", "5000000 edges"},
+	} {
+		if _, _, err := loadText(t, c[0]); err == nil || !strings.Contains(err.Error(), c[1]+", which is the limit") {
+			t.Errorf("%.40q: got %v, want %s", c[0], err, c[1])
+		}
+	}
+}
+
+func TestEachRepairWarnsOnce(t *testing.T) {
+	const rest = ",1,j_1,1,Terminated,1,2,1,1\n"
+	for text, want := range map[string]string{
+		`<adag><job id="a" runtime="-1"/><job id="b" runtime="-2"/></adag>`:      "negative run times set to 0: 4",
+		`<adag><job id="a"><uses file="f" link="input" size="-1"/></job></adag>`: "negative sizes set to 0: 2",
+		`<adag><job id="a"><uses file="f" link="inptu" size="1"/></job></adag>`:  "neither input nor output, left out: 2",
+		`{"workflow": {"tasks": [{"name": "a"}, {"name": "b"}]}}`:                "no dependencies, so their tasks are independent: 2",
+		`{"workflow": {"tasks": [{"name": "a"}]}}`:                               "no file sizes, so their data is 0: 2",
+		`digraph { a -> b }`:                                  "no size, so their work is 0: 2",
+		`digraph { a -> b [size=1] a -> b [size=2] }`:         "counted once at the first: 2",
+		"M1_9" + rest:                                         "no row, dropped: 2",
+		"M1" + rest + "M1" + rest:                             "the first counts: 2",
+		"M1,1,j_1,1,Waiting,0,9,1,1\n":                        "set to 0 work: 2",
+		"M1_1" + rest + "task_x,1,j_2,1,Terminated,1,2,1,1\n": `skipped for a cycle: 2 ("j_1"`,
+	} {
+		_, warnings, err := load(folderOf(t, map[string]string{"a": text, "b": text}))
+		if err != nil || strings.Count(strings.Join(warnings, "\n"), want) != 1 {
+			t.Errorf("%q: got %q, %v; want %s", text, warnings, err, want)
+		}
+	}
+}
+
+func TestFoldersAndGlobs(t *testing.T) {
+	dot := diamonds["dot"][0]
+	dir := folderOf(t, map[string]string{
+		"README.md": "[![badge](x)](y)\n# digraph {", "meta.json": `{"version": 1}`, "logo.png": "\x89PNG\x00",
+		".hidden.dot": "digraph {", "100/x/app.dot": dot, "50/x/app.dot": dot, "50/x/app.gv": dot, "odd[1].dot": dot,
+	})
+	library, warnings, err := load(dir)
+	if err != nil || !slices.Equal(namesOf(library), []string{"100/app", "50/app", "50/app#2", "odd[1]"}) {
+		t.Fatal(namesOf(library), err)
+	}
+	if len(warnings) != 2 || !strings.Contains(warnings[0], "hidden") || !strings.Contains(warnings[1], "no graph: 3") {
+		t.Error(warnings)
+	}
+	t.Chdir(dir)
+	for _, c := range []struct{ paths, names []string }{
+		{[]string{"."}, namesOf(library)},
+		{[]string{"**"}, namesOf(library)},
+		{[]string{"**/app.dot"}, []string{"100/app", "50/app"}},
+		{[]string{"odd[1].dot", "100", "./odd[1].dot"}, []string{"odd[1]", "app"}},
+	} {
+		if library, _, err := load(c.paths...); err != nil || !slices.Equal(namesOf(library), c.names) {
+			t.Errorf("%v: %v, %v", c.paths, namesOf(library), err)
+		}
+	}
+	for _, path := range []string{"README.md", "*.stg", "*.md", "missing"} {
+		if _, _, err := load("100", path); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestDamagedGraphInAFolderIsAnError(t *testing.T) {
+	for name, text := range map[string]string{"cut.json": `{"name": "x", "ta`, "empty.dot": "", "cut.xml": "<adag><job", "bad.stg": "\x00"} {
+		if _, _, err := load(folderOf(t, map[string]string{"good.dot": diamonds["dot"][0], name: text})); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestMixedUnits(t *testing.T) {
+	for other, want := range map[string]int{"wfformat": 0, "stg": 1} {
+		_, warnings, err := load(folderOf(t, map[string]string{"a": diamonds["dax"][0], "b": diamonds[other][0]}))
+		if err != nil || len(warnings) != want || want == 1 && !strings.Contains(warnings[0], "units differ") {
+			t.Errorf("DAX with %s: %v, %v", other, warnings, err)
+		}
+	}
+}
+
+func TestWritersKeepEverything(t *testing.T) {
+	odd := &graphs.Graph{Name: `G"] {\`, Weight: 0.1, Deadline: math.Pi, Edges: []graphs.Edge{{From: 2, To: 0, Data: 1e-7}}}
+	for _, id := range []string{"node", `a\`, "x\" -> \"y", "two\r\nlines\x00", `\"`, "<b>{é}]", " "} {
+		odd.Tasks = append(odd.Tasks, graphs.Task{ID: id, Work: 1e25, Pin: graphs.OnEdge, Input: 1.0 / 3, Output: 7})
+	}
+	library := append(graphs.Generate(3, 1), odd)
+	checkRoundTrips(t, library)
+	checkRoundTrips(t, library[3:])
+
+	var out strings.Builder
+	if err := WriteJSON(&out, library); err != nil {
+		t.Fatal(err)
+	}
+	if again, warnings, err := loadText(t, out.String()); err != nil || warnings != nil || !reflect.DeepEqual(again, library) {
+		t.Error(warnings, err)
+	}
+}
