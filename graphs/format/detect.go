@@ -121,10 +121,13 @@ func readJSON(text []byte, src *source) ([]*graphs.Graph, error) {
 		return readWfFormat(text, src)
 	case bool(has.TaskGraph || has.Tasks && has.Dependencies && !has.Edges):
 		return readSAGA(text, src)
-	case bool(has.Tasks || has.Edges):
+	case bool(has.Tasks || has.Edges) || workKey.Match(text): // the latter, for a mistyped "tasks"
 		return readNative(text, src)
 	}
 	return nil, errOtherJSON
 }
 
-var namesGraphKey = regexp.MustCompile(`"(tasks|edges|workflow|task_graph)"\s*:`)
+var (
+	namesGraphKey = regexp.MustCompile(`"(tasks|edges|work|workflow|task_graph)"\s*:`)
+	workKey       = regexp.MustCompile(`"work"\s*:\s*\d`)
+)

@@ -17,7 +17,13 @@ func isDOT(text []byte) bool {
 	if t.kind == "strict" {
 		t = s.next()
 	}
-	return (t.kind == "digraph" || t.kind == "graph") && (s.next().kind == "{" || s.next().kind == "{")
+	if t.kind != "digraph" && t.kind != "graph" {
+		return false
+	}
+	if t = s.next(); t.kind == dotID {
+		t = s.next()
+	}
+	return t.kind == "{"
 }
 
 // dotAttributes are the attributes that matter, as text; "" where not given.

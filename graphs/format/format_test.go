@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/graph/formats/dot"
+
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/limit"
 )
@@ -80,10 +82,11 @@ func TestMRLCO(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"hello":                  "not a graph in a known format",
-		"":                       "empty",
-		`{"a": 1}`:               "holds no graph",
-		"{\"tasks\": [\n\n1 2]}": "line 3",
+		`{"taks": [{"id": "a", "work": 1}]}`: `did you mean "tasks"`,
+		"hello":                              "not a graph in a known format",
+		"":                                   "empty",
+		`{"a": 1}`:                           "holds no graph",
+		"{\"tasks\": [\n\n1 2]}":             "line 3",
 		`[{"name": "x", "tasks": [{"id": "a"}]}]`:                              `graph "x": task "a"`,
 		`{"schemaVersion": "1.10", "workflow": []}`:                            "schema 1.10 is newer",
 		`{"workflow": {"jobs": [{"name": "a", "parents": ["z"]}]}}`:            `task "a" has the unknown parent "z"`,
@@ -156,10 +159,10 @@ func TestEachRepairWarnsOnce(t *testing.T) {
 }
 
 func TestFoldersAndGlobs(t *testing.T) {
-	dot := diamonds["dot"][0]
+	text := diamonds["dot"][0]
 	dir := folderOf(t, map[string]string{
 		"README.md": "[![badge](x)](y)\n# digraph {", "meta.json": `{"version": 1}`, "logo.png": "\x89PNG\x00",
-		".hidden.dot": "digraph {", "100/x/app.dot": dot, "50/x/app.dot": dot, "50/x/app.gv": dot, "odd[1].dot": dot,
+		".hidden.dot": "digraph {", "100/x/app.dot": text, "50/x/app.dot": text, "50/x/app.gv": text, "odd[1].dot": text,
 	})
 	library, warnings, err := load(dir)
 	if err != nil || !slices.Equal(namesOf(library), []string{"100/app", "50/app", "50/app#2", "odd[1]"}) {
@@ -213,6 +216,15 @@ func TestWritersKeepEverything(t *testing.T) {
 	checkRoundTrips(t, library[3:])
 
 	var out strings.Builder
+	if err := WriteDOT(&out, library); err != nil {
+		t.Fatal(err)
+	}
+	// Another parser must see the odd ids as text too: one statement for each task and edge, and one for the graph.
+	if file, err := dot.ParseString(out.String()); err != nil || len(file.Graphs) != 4 || len(file.Graphs[3].Stmts) != len(odd.Tasks)+2 {
+		t.Errorf("%v:\n%s", err, &out)
+	}
+
+	out.Reset()
 	if err := WriteJSON(&out, library); err != nil {
 		t.Fatal(err)
 	}

@@ -12,7 +12,6 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -68,11 +67,9 @@ func decode(raw []byte) (text []byte, err error) {
 			return nil, err
 		}
 	}
-	unmarked := encoding.Nop
-	if !utf8.Valid(raw) {
-		unmarked = charmap.Windows1252
-	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), raw); err != nil {
+	if utf8.Valid(raw) {
+		text = bytes.TrimPrefix(raw, []byte("\ufeff")) // spares the usual file a copy
+	} else if text, _, err = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), raw); err != nil {
 		return nil, err
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
@@ -82,7 +79,10 @@ func decode(raw []byte) (text []byte, err error) {
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	return bytes.ToValidUTF8(text, []byte("\uFFFD")), nil
+	if !utf8.Valid(text) {
+		return nil, errors.New("the file is marked as UTF-8 but is not; save it again as UTF-8")
+	}
+	return text, nil
 }
 
 // gunzip unpacks twice, first only to count, so that a refusal takes no memory.

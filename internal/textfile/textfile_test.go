@@ -47,6 +47,7 @@ func TestRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
+		fileOf(t, "\ufeff\xe9 "):               "marked as UTF-8",
 		large:                                  "256 MiB",
 		fileOf(t, "PK\x03\x04\x00"):            "not a text file",
 		fileOf(t, gzipped(t, "abcdefgh")[:20]): "cut short",
