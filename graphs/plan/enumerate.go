@@ -59,7 +59,7 @@ func (e *enumeration) descend(depth int, parent *branch) {
 // examine gives a placement the more orders, the nearer it comes to the best plan.
 func (e *enumeration) examine(bound score) {
 	c := e.reorder(bound, 2, e.stop)
-	if e.improves(bound) && c.cost <= e.best.cost*1.03 {
+	if e.improves(bound) && c.cost <= e.best.cost*nearly {
 		e.reorder(bound, 6, e.stop)
 	}
 }

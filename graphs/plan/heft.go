@@ -6,10 +6,16 @@ import (
 	"slices"
 )
 
+// A foresight makes heft look past the task at hand.
+type foresight struct {
+	rest [][2]float64 // what must follow a task; see prospects
+	toll float64      // on each unit of a transfer's time, for the transfers that it holds up
+}
+
 // heft is Heterogeneous Earliest Finish Time (Topcuoglu, Hariri and Wu, 2002):
 // tasks by falling upward rank, each into the gap where it finishes first.
-// With rest, a task is judged by its finish plus what must then follow.
-func (s *scheduler) heft(rest [][2]float64) {
+// It is the published rule if f is nil.
+func (s *scheduler) heft(f *foresight) {
 	rank := s.priority
 	for v, o := range slices.Backward(s.ops) {
 		rank[v] = 0
@@ -32,7 +38,7 @@ func (s *scheduler) heft(rest [][2]float64) {
 	s.sort(keys)
 	s.clearLines(s.opens)
 	for _, k := range keys {
-		s.placeTask(s.opOf(k), true, rest)
+		s.placeTask(s.opOf(k), true, f)
 	}
 	s.assign()
 }
@@ -48,13 +54,13 @@ func (s *scheduler) greedy() {
 }
 
 // placeTask books v and its transfers on the better side, the device if they tie.
-func (s *scheduler) placeTask(v int32, keepGaps bool, rest [][2]float64) {
+func (s *scheduler) placeTask(v int32, keepGaps bool, f *foresight) {
 	cost := [2]float64{math.Inf(1), math.Inf(1)}
 	at := s.ops[v].pin
 	if s.ops[v].pinned {
-		s.tryTask(v, at, rest)
+		s.tryTask(v, at, f)
 	} else {
-		cost[device], cost[edge] = s.tryTask(v, device, rest), s.tryTask(v, edge, rest)
+		cost[device], cost[edge] = s.tryTask(v, device, f), s.tryTask(v, edge, f)
 		if cost[edge]*tie < cost[device] {
 			at = edge
 		}
@@ -74,7 +80,7 @@ func (s *scheduler) placeTask(v int32, keepGaps bool, rest [][2]float64) {
 // tryTask leaves in s.slots[at] what v would book on that side: the transfers
 // to it, itself, and its output. It returns when the last of them ends, plus
 // their weighted energy.
-func (s *scheduler) tryTask(v int32, at side, rest [][2]float64) float64 {
+func (s *scheduler) tryTask(v int32, at side, f *foresight) float64 {
 	link := carrier[1-at][at]
 	slots := s.slots[at][:0]
 	ready := s.opens[at]
@@ -108,8 +114,13 @@ func (s *scheduler) tryTask(v int32, at side, rest [][2]float64) float64 {
 		finish = output.start + s.span[x][downlink]
 		energy += float64(s.power[downlink] * s.span[x][downlink])
 	}
-	if rest != nil {
-		finish = later(finish, end+rest[v][at])
+	if f != nil {
+		finish = later(finish, end+f.rest[v][at])
+		for _, x := range slots {
+			if x.op != v {
+				finish += float64(f.toll * s.span[x.op][link])
+			}
+		}
 	}
 	s.slots[at] = slots
 	return finish + float64(s.weight*energy)

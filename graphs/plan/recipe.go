@@ -28,7 +28,16 @@ func (s *scheduler) record() *recipe {
 }
 
 func (s *scheduler) sort(keys []uint64) {
-	slices.Sort(keys)
+	if len(keys) > 48 {
+		slices.Sort(keys)
+	} else { // few keys, and nearly in order
+		for i, k := range keys {
+			for ; i > 0 && keys[i-1] > k; i-- {
+				keys[i] = keys[i-1]
+			}
+			keys[i] = k
+		}
+	}
 	s.keys = keys
 	s.effort += len(keys)
 }

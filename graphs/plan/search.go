@@ -19,11 +19,12 @@ type choice struct {
 // result depends on what it was used for before.
 type search struct {
 	*scheduler
-	best   choice
-	source rand.PCG
-	rest   [][2]float64 // see prospects
-	seen   map[uint64]score
-	moved  []int32
+	best     choice
+	source   rand.PCG
+	rest     [][2]float64 // see prospects
+	seen     map[uint64]score
+	moved    []int32
+	critical []int32
 }
 
 func newSearch(ctx context.Context, n *network) *search {

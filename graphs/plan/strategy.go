@@ -1,11 +1,18 @@
 package plan
 
-// exactTasks is the number of free tasks up to which every placement is tried.
-const exactTasks = 10
+// Every placement of up to exactTasks free tasks is tried or ruled out;
+// exactEffort only guards against a few free tasks among very many pinned ones.
+// Up to boundedTasks, bounds often rule out enough to do the same within the budget.
+const (
+	exactTasks   = 10
+	exactEffort  = 4_000_000
+	boundedTasks = 24
+)
 
-// effort is the budget of one cell's search, in the scheduler's steps.
+// budget is the scale of the effort for one cell. It allows some hundred
+// schedules of a small graph, and a few dozen of a very large one.
 func (s *search) budget() int {
-	n := min(800*len(s.ops), 200_000+100*len(s.ops))
+	n := min(500*len(s.ops), 160_000+80*len(s.ops))
 	if !s.hasData() {
 		n *= 8 // only one column of the table is searched
 	}
@@ -33,7 +40,7 @@ func (s *search) plan(rule string) {
 func (s *search) planOn(at side) {
 	s.placeAll(at)
 	if s.hasData() {
-		s.reorderFor(100, s.budget()/10)
+		s.reorderFor(4, s.budget()/10)
 	} else {
 		s.reorderFor(4*len(s.tasks), s.budget())
 	}
@@ -43,17 +50,34 @@ func (s *search) planFreely() {
 	budget := s.budget()
 	s.polish(2, budget/10)
 	if len(s.free) > 0 {
-		s.prospects(s.rest)
-		s.heft(s.rest)
-		s.consider()
-		if len(s.free) <= exactTasks {
-			s.enumerate(4_000_000)
-		} else {
-			s.walk(0.05, budget/2)
-			s.walk(0, budget/5)
-		}
+		s.choosePlaces(budget)
 	}
-	s.polish(30, budget/5)
+	s.polish(16, budget/4)
+}
+
+func (s *search) choosePlaces(budget int) {
+	s.prospects(s.rest)
+	s.lookAhead(0)
+	if s.serial && s.hasData() {
+		s.lookAhead(float64(int(1)<<s.pick(8)) / 4)
+	}
+	if len(s.free) <= exactTasks {
+		s.enumerate(exactEffort)
+		return
+	}
+	s.balance(budget / 4)
+	if len(s.free) <= boundedTasks && s.enumerate(budget/2) {
+		return
+	}
+	s.walk(min(0.05, 1/float64(len(s.free))), budget/2)
+	s.walk(0, budget/5)
+}
+
+// lookAhead tries the placement of heft with foresight, in its own order and in another.
+func (s *search) lookAhead(toll float64) {
+	s.heft(&foresight{s.rest, toll})
+	s.consider()
+	s.judge(s.best.score, 0)
 }
 
 // polish tries other orders of the best plan's placement.

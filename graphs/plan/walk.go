@@ -2,16 +2,31 @@ package plan
 
 import "hash/fnv"
 
+// A placement that comes within nearly of the best cost is tried in more orders,
+// if the graph has at most orderedTasks tasks.
+const (
+	nearly       = 1.03
+	orderedTasks = 64
+)
+
 // walk is a local search over placements from the best plan's. It takes a move
 // that costs up to a random fraction of heat more, and heat falls to nothing.
 func (s *search) walk(heat float64, effort int) {
 	stop := s.effort + effort
-	copy(s.place, s.best.Place)
-	current := s.best.score
+	var current score
 	clear(s.seen)
 	hash := fnv.New64a()
+	var studied *recipe
 	for s.before(stop) {
-		s.move()
+		if studied != s.best.recipe {
+			studied, current = s.best.recipe, s.best.score
+			s.findCritical()
+		}
+		if len(s.critical) > 0 && s.pick(2) == 0 {
+			s.move(s.critical)
+		} else {
+			s.move(s.free)
+		}
 		left := float64(stop-s.effort) / float64(effort)
 		limit := current
 		if heat > 0 {
@@ -33,6 +48,24 @@ func (s *search) walk(heat float64, effort int) {
 	}
 }
 
+// findCritical returns to the best plan, and lists the free tasks that have a
+// part in its critical path or in its last use of the grant.
+func (s *search) findCritical() {
+	slack := s.slack(s.best.recipe)
+	s.critical = s.critical[:0]
+	for _, x := range s.active {
+		lastUse := s.hold == holdLastUse && s.res[x] != deviceCore && s.end[x]*tie >= s.best.hold
+		if !lastUse && slack[x] > 1e-9*s.best.cost {
+			continue
+		}
+		for _, v := range [2]int32{s.ops[x].from, s.ops[x].to} {
+			if v != s.user && !s.ops[v].pinned {
+				s.critical = append(s.critical, v)
+			}
+		}
+	}
+}
+
 // judge scores the current placement, or returns its bound if limit beats that.
 func (s *search) judge(limit score, stop int) score {
 	s.assign()
@@ -42,7 +75,7 @@ func (s *search) judge(limit score, stop int) score {
 	}
 	s.dispatch(s.tail)
 	c := s.consider()
-	if s.improves(bound) && c.cost <= s.best.cost*1.03 && len(s.tasks) <= 64 {
+	if s.improves(bound) && c.cost <= s.best.cost*nearly && len(s.tasks) <= orderedTasks {
 		if bound = s.tighten(bound); s.improves(bound) {
 			c = s.reorder(bound, 2, stop)
 		}
@@ -50,10 +83,10 @@ func (s *search) judge(limit score, stop int) score {
 	return c
 }
 
-// move changes the side of one or two clusters of tasks.
-func (s *search) move() {
+// move changes the side of one or two clusters of tasks, the first around one of seeds.
+func (s *search) move(seeds []int32) {
 	s.moved = s.moved[:0]
-	s.flipCluster(s.free[s.pick(len(s.free))])
+	s.flipCluster(seeds[s.pick(len(seeds))])
 	if s.pick(2) == 0 {
 		s.flipCluster(s.free[s.pick(len(s.free))])
 	}

@@ -1,0 +1,101 @@
+// Planner prints the planner's figures as Markdown, from the public input files
+// in $ALLOT_CORPUS.
+//
+//	go run ./scripts/planner            # quality of plans
+//	go run ./scripts/planner -timings   # time to make tables
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/format"
+	"github.com/allot-rl/allot/graphs/plan"
+)
+
+var (
+	steady  = plan.Platform{DeviceSpeed: 1, EdgeSpeed: 4, DeviceCores: 2, Placement: "auto", Link: "serial", Hold: "last-use", LinkSpeed: 1}
+	classic = plan.Platform{DeviceSpeed: 1, EdgeSpeed: 4, Placement: "auto", Link: "parallel", Hold: "compute", LinkSpeed: 1}
+	mrlco   = plan.Platform{DeviceSpeed: 1 << 20, EdgeSpeed: 10 << 20, DeviceCores: 1, Placement: "auto", Link: "serial", Hold: "last-use", LinkSpeed: 7 << 20 / 8}
+)
+
+func main() {
+	timed := flag.Bool("timings", false, "time the tables instead")
+	only := flag.String("only", "", "print one `section`: means, exhaustive, optima or placements")
+	flag.Parse()
+	if *timed {
+		*only = "timings"
+	}
+	if err := run(*only); err != nil {
+		fmt.Fprintln(os.Stderr, "planner:", err)
+		os.Exit(1)
+	}
+}
+
+func run(only string) error {
+	if corpus() == "" {
+		return errors.New("set ALLOT_CORPUS to the folder of public input files")
+	}
+	sections := map[string]func() error{
+		"means": means, "exhaustive": exhaustive, "optima": optima, "placements": placements, "timings": timings,
+	}
+	names := []string{"means", "exhaustive", "optima", "placements"}
+	if only != "" {
+		if sections[only] == nil {
+			return fmt.Errorf("there is no section %q", only)
+		}
+		names = []string{only}
+	}
+	for _, name := range names {
+		if err := sections[name](); err != nil {
+			return err
+		}
+		fmt.Println()
+	}
+	return nil
+}
+
+func corpus() string { return os.Getenv("ALLOT_CORPUS") }
+
+func load(path string) ([]*graphs.Graph, error) {
+	return format.Load([]string{filepath.Join(corpus(), path)}, func(string) {})
+}
+
+// tablesOf plans grants of up to 10 cores and 10 units, without a cache.
+func tablesOf(library []*graphs.Graph, pf plan.Platform) ([]*plan.Table, error) {
+	return plan.Planner{Platform: pf, MaxCores: 10, MaxBandwidth: 10}.Tables(context.Background(), library)
+}
+
+// withAutoLink is the default platform: at one unit, the library's data takes
+// as long as its work on one device core.
+func withAutoLink(library []*graphs.Graph) plan.Platform {
+	work, data := 0.0, 0.0
+	for _, g := range library {
+		work += g.TotalWork()
+		data += g.TotalEdgeData()
+		for _, t := range g.Tasks {
+			data += t.Input + t.Output
+		}
+	}
+	pf := steady
+	if work > 0 && data > 0 {
+		pf.LinkSpeed = data / work * pf.DeviceSpeed
+	}
+	return pf
+}
+
+// header starts a section that holds one table.
+func header(title, method string, columns ...string) {
+	fmt.Printf("### %s\n\n%s\n\n", title, method)
+	row(columns...)
+	row(slices.Repeat([]string{"---"}, len(columns))...)
+}
+
+func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }

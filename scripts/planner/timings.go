@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/allot-rl/allot/graphs"
+)
+
+func timings() error {
+	header("Time to make tables",
+		fmt.Sprintf("100 grants a graph on the default platform, without a cache, on %d cores; the least of 3 runs.", runtime.GOMAXPROCS(0)),
+		"graphs", "tasks", "edges", "seconds")
+	for _, path := range []string{"cloudlet50", "dax/CyberShake_1000.xml", "dax/Epigenomics_997.xml", "dax/Inspiral_1000.xml", "dax/Montage_1000.xml"} {
+		library, err := load(path)
+		if err != nil {
+			return err
+		}
+		if err := timeTables(filepath.Base(path), library); err != nil {
+			return err
+		}
+	}
+	for _, size := range []int{1000, 10_000} {
+		library, err := graphs.Shape{Kind: "layered", Size: size, Width: 30, Density: 0.1, DataRatio: 1}.Generate(1, 1)
+		if err != nil {
+			return err
+		}
+		if err := timeTables("layered, generated", library); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func timeTables(name string, library []*graphs.Graph) error {
+	least := math.Inf(1)
+	for range 3 {
+		start := time.Now()
+		if _, err := tablesOf(library, withAutoLink(library)); err != nil {
+			return err
+		}
+		least = min(least, time.Since(start).Seconds())
+	}
+	tasks, edges := 0, 0
+	for _, g := range library {
+		tasks, edges = tasks+len(g.Tasks), edges+len(g.Edges)
+	}
+	row(name, fmt.Sprint(tasks), fmt.Sprint(edges), fmt.Sprintf("%.2f", least))
+	return nil
+}
