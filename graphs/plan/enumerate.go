@@ -58,9 +58,13 @@ func (e *enumeration) descend(depth int, parent *branch) {
 
 // examine gives a placement the more orders, the nearer it comes to the best plan.
 func (e *enumeration) examine(bound score) {
-	c := e.reorder(bound, 2, e.stop)
-	if e.improves(bound) && c.cost <= e.best.cost*nearly {
-		e.reorder(bound, 6, e.stop)
+	c := e.reorder(bound, 0, 2, e.stop)
+	within, rounds := nearly, 6
+	if len(e.free) <= exactTasks {
+		within, rounds = 1.2, 10 // so few tasks that one tie in the order can make this much
+	}
+	if e.improves(bound) && c.cost <= e.best.cost*within {
+		e.reorder(bound, 2, rounds, e.stop)
 	}
 }
 

@@ -17,10 +17,11 @@ func (s *search) rank(noise, lead float64) {
 	s.effort += len(s.active)
 }
 
-// reorder tries orders of the current placement, whose bound is given, for so
-// many rounds or until stop. It ends early once the bound rules out any gain.
-// It returns the best score that it met.
-func (s *search) reorder(bound score, rounds, stop int) score {
+// reorder tries orders of the current placement, whose bound is given, from round
+// first up to rounds, and returns the best score that it met. Rounds 0 and 1 are
+// the two plain list schedulers, and the rest add noise. It ends early at stop,
+// or once the bound rules out any gain.
+func (s *search) reorder(bound score, first, rounds, stop int) score {
 	var best score
 	note := func() score {
 		c := s.consider()
@@ -29,9 +30,9 @@ func (s *search) reorder(bound score, rounds, stop int) score {
 		}
 		return c
 	}
-	for round := 0; round == 0 || round < rounds && s.improves(bound) && s.before(stop); round++ {
+	for round := first; round == first || round < rounds && s.improves(bound) && s.before(stop); round++ {
 		lead := 0.0
-		if s.hold == holdLastUse && round > 0 && best.cost <= s.best.cost*tie && (round%3 == 2 || bound.cost*tie >= s.best.cost) {
+		if s.hold == holdLastUse && best != (score{}) && best.cost <= s.best.cost*tie && (round%3 == 2 || bound.cost*tie >= s.best.cost) {
 			// The cost is matched, so aim for a hold time between the bound and the best.
 			aim := bound.hold + float64(s.uniform()*(s.best.hold-bound.hold))
 			lead = max(0, s.best.cost-s.energyCost()-aim)
@@ -64,6 +65,6 @@ var noises = [...]float64{0.1, 0.5, 2, 8}
 func (s *search) reorderFor(rounds, effort int) {
 	stop := s.effort + effort
 	if bound := s.tighten(s.bound()); s.improves(bound) {
-		s.reorder(bound, rounds, stop)
+		s.reorder(bound, 0, rounds, stop)
 	}
 }

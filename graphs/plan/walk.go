@@ -77,7 +77,7 @@ func (s *search) judge(limit score, stop int) score {
 	c := s.consider()
 	if s.improves(bound) && c.cost <= s.best.cost*nearly && len(s.tasks) <= orderedTasks {
 		if bound = s.tighten(bound); s.improves(bound) {
-			c = s.reorder(bound, 2, stop)
+			c = s.reorder(bound, 0, 2, stop)
 		}
 	}
 	return c
