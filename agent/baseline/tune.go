@@ -1,0 +1,118 @@
+package baseline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/cache"
+	"github.com/allot-rl/allot/internal/parallel"
+)
+
+// tunerVersion must change with anything that changes what tuning finds.
+const tunerVersion = 1
+
+// cost is a policy's mean cost over the first tuning episodes that hold about so many users.
+func cost(ctx context.Context, sc *env.Scenario, policy env.Policy, users int) (float64, error) {
+	episode := sc.Settings().Episode
+	// Short episodes make tuning cheap, not their number vast.
+	episodes := max(users/max(episode.Warmup+episode.Users, 250), 1)
+	score, err := env.Evaluate(ctx, sc, policy, env.Evaluation{Phase: env.Tuning, Episodes: episodes})
+	sum := 0.0
+	for _, m := range score {
+		sum += m.Cost
+	}
+	return sum / float64(episodes), err
+}
+
+// race keeps the best of the field, best first; of equals, the earlier.
+func race[T any](ctx context.Context, sc *env.Scenario, field []T, users, keep int, policy func(T) env.Policy) ([]T, error) {
+	type entry struct {
+		value T
+		cost  float64
+	}
+	entries := make([]entry, len(field))
+	err := parallel.For(ctx, len(field), func(i int) error {
+		c, err := cost(ctx, sc, policy(field[i]), users)
+		entries[i] = entry{field[i], c}
+		return err
+	})
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.cost, b.cost) })
+	kept := make([]T, min(keep, len(field)))
+	for i := range kept {
+		kept[i] = entries[i].value
+	}
+	return kept, err
+}
+
+// A stage of a search runs Nelder-Mead from each of the best points so far.
+type stage struct {
+	users, starts, tries int
+	step                 float64 // the size of the first simplex
+}
+
+// search finds the point of the best prices.
+func search(ctx context.Context, sc *env.Scenario, points [][]float64, stages []stage) (_ []float64, err error) {
+	pool := sc.Settings().Pool
+	policy := func(x []float64) env.Policy { return pricesAt(x).on(pool) }
+	for _, s := range stages {
+		if points, err = race(ctx, sc, points, s.users, s.starts, policy); err != nil {
+			return nil, err
+		}
+		err = parallel.For(ctx, len(points), func(i int) (err error) {
+			points[i], err = descend(points[i], s, func(x []float64) (float64, error) { return cost(ctx, sc, policy(x), s.users) })
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return points[0], nil
+}
+
+func descend(start []float64, s stage, f func([]float64) (float64, error)) ([]float64, error) {
+	var failure error
+	problem := optimize.Problem{Func: func(x []float64) float64 {
+		if failure != nil {
+			return math.MaxFloat64
+		}
+		var value float64
+		value, failure = f(x)
+		return value
+	}}
+	// The budget alone ends it: a test of convergence would depend on the unit of time.
+	settings := &optimize.Settings{FuncEvaluations: s.tries, Converger: optimize.NeverTerminate{}}
+	result, err := optimize.Minimize(problem, start, settings, &optimize.NelderMead{SimplexSize: s.step})
+	if err = cmp.Or(failure, err); err != nil {
+		return nil, err
+	}
+	return result.X, nil
+}
+
+// cached keeps what tuning finds under all that it depends on.
+func cached[T any](ctx context.Context, sc *env.Scenario, name string, tune func() (T, error)) (T, error) {
+	if sc.Options().Arrivals != nil {
+		return tune() // a function has no content to file it under
+	}
+	s := sc.Settings()
+	s.Pool.CorePrice, s.Pool.BandwidthPrice = 0, 0
+	var key bytes.Buffer
+	err := json.NewEncoder(&key).Encode([]any{
+		name, tunerVersion, s.Pool, s.Arrivals.Process, s.Arrivals.Rate, s.Episode.Users, s.Episode.Warmup,
+		s.RuntimeNoise, sc.Weights(), sc.Trace(),
+	})
+	for _, p := range sc.Profiles() {
+		err = cmp.Or(err, binary.Write(&key, binary.LittleEndian, p.Table.Cells))
+	}
+	if err != nil {
+		return tune()
+	}
+	return cache.Get(ctx, sc.Options().CacheDir, "baselines", key.Bytes(), tune)
+}

@@ -1,0 +1,172 @@
+package agent
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/binary"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"reflect"
+
+	"github.com/allot-rl/allot/env"
+)
+
+// A saved trainer is a line with the format version, a snapshot in gob, the
+// replay buffer, and the CRC-32C of all that.
+const (
+	stateLine   = "allot training state %d\n"
+	stateFormat = 1
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+type snapshot struct {
+	Progress       progress
+	Online, Target []float32
+	Random         []byte
+	Run            []byte // a run, in JSON
+}
+
+// run is what must not change between saving and loading.
+type run struct {
+	Settings Settings
+	Subject  subject
+}
+
+// subject identifies a scenario, wherever its files are.
+type subject struct {
+	Settings env.Settings
+	Graphs   int
+	Digest   uint32 // of the graphs' work and data, and of the trace
+}
+
+func subjectOf(sc *env.Scenario) subject {
+	s := sc.Settings()
+	s.Graphs, s.Arrivals.Trace = nil, ""
+	s.Arrivals.TimeColumn, s.Arrivals.GraphColumn, s.Arrivals.DateOrder = "", "", ""
+	numbers := sc.Weights()
+	for _, g := range sc.Library() {
+		numbers = append(numbers, g.TotalWork(), g.TotalEdgeData())
+	}
+	if trace := sc.Trace(); trace != nil {
+		numbers = append(numbers, trace.Times...)
+	}
+	digest := crc32.New(castagnoli)
+	_ = binary.Write(digest, binary.LittleEndian, numbers) // a hash takes all
+	return subject{s, len(sc.Profiles()), digest.Sum32()}
+}
+
+// Save writes all that Load needs to go on from here, the best weights included.
+func (t *Trainer) Save(w io.Writer) error {
+	random, err := t.source.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	identity, err := json.Marshal(run{t.settings, t.subject})
+	if err != nil {
+		return err
+	}
+	digest := crc32.New(castagnoli)
+	body := bufio.NewWriterSize(io.MultiWriter(w, digest), 1<<18)
+	_, err = fmt.Fprintf(body, stateLine, stateFormat)
+	return cmp.Or(
+		err,
+		gob.NewEncoder(body).Encode(snapshot{t.at, t.online.Weights(), t.target.Weights(), random, identity}),
+		t.buffer.Save(body),
+		body.Flush(),
+		binary.Write(w, binary.LittleEndian, digest.Sum32()),
+	)
+}
+
+// Load makes a new trainer go on from what one with the same settings and
+// scenario saved. It reads r twice: first to see that it is whole.
+func (t *Trainer) Load(r io.ReadSeeker) error {
+	body, err := verified(r)
+	if err != nil {
+		return err
+	}
+	var s snapshot
+	if err := gob.NewDecoder(body).Decode(&s); err != nil {
+		return fmt.Errorf("the training state cannot be read: %w", err)
+	}
+	if err := t.sameRun(s.Run); err != nil {
+		return err
+	}
+	err = cmp.Or(t.online.SetWeights(s.Online), t.target.SetWeights(s.Target), t.source.UnmarshalBinary(s.Random), t.buffer.Load(body))
+	if err != nil {
+		return fmt.Errorf("the training state does not fit this run: %w", err)
+	}
+	t.at = s.Progress
+	t.state = t.task.reset(t.at.Episode)
+	for _, action := range t.at.Actions {
+		var terminated, truncated bool
+		if t.state, _, terminated, truncated = t.task.step(int(action)); terminated || truncated {
+			// Only plans that differ from the saved run's end its episode early.
+			t.state = t.nextEpisode()
+			t.buffer.Begin(t.state)
+			break
+		}
+	}
+	return nil
+}
+
+// verified checks the version and the checksum, and returns what follows the first line.
+func verified(r io.ReadSeeker) (*bufio.Reader, error) {
+	size, err := r.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	body := bufio.NewReaderSize(r, 1<<18)
+	rewind := func() error {
+		_, err := r.Seek(0, io.SeekStart)
+		body.Reset(r)
+		return err
+	}
+	if err := rewind(); err != nil {
+		return nil, err
+	}
+	var format int
+	if _, err := fmt.Fscanf(body, stateLine, &format); err != nil {
+		return nil, errors.New("this is not a training state of allot")
+	}
+	if format > stateFormat {
+		return nil, fmt.Errorf("the training state has format %d, but this allot reads up to %d; install a newer one", format, stateFormat)
+	}
+	if err := rewind(); err != nil {
+		return nil, err
+	}
+	digest, stored := crc32.New(castagnoli), uint32(0)
+	_, err = io.CopyN(digest, body, size-4)
+	if err = cmp.Or(err, binary.Read(body, binary.LittleEndian, &stored)); err != nil {
+		return nil, err
+	}
+	if stored != digest.Sum32() {
+		return nil, errors.New("the training state is cut short or damaged")
+	}
+	if err := rewind(); err != nil {
+		return nil, err
+	}
+	_, err = body.ReadString('\n')
+	return body, err
+}
+
+// sameRun lays the saved run over this one, so that settings which a later
+// version adds are no difference.
+func (t *Trainer) sameRun(saved []byte) error {
+	own, err := json.Marshal(run{t.settings, t.subject})
+	var now, then run
+	if err = cmp.Or(err, json.Unmarshal(own, &now), json.Unmarshal(own, &then), json.Unmarshal(saved, &then)); err != nil {
+		return fmt.Errorf("the training state cannot be read: %w", err)
+	}
+	if len(now.Settings.Agent.Hidden)+len(then.Settings.Agent.Hidden) == 0 {
+		then.Settings.Agent.Hidden = now.Settings.Agent.Hidden
+	}
+	if !reflect.DeepEqual(now, then) {
+		return errors.New("the settings, the graphs or the trace are not those that the training state was saved with")
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+// Package agent trains a DQN to choose grants, and plays what it has learned.
+//
+// [NewTrainer] trains on a scenario, and [NewEnvTrainer] on any environment with
+// discrete actions. [NewPolicy] turns a checkpoint into a policy for
+// [env.Evaluate]. The same settings give the same weights on one machine, at any
+// number of threads, and a trainer that is saved and loaded goes on as if it had
+// never stopped.
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/models"
+	"github.com/allot-rl/allot/replay"
+)
+
+// Options are the parts of a training run that no settings file can hold. All
+// may be left out.
+type Options struct {
+	Network *models.Custom     // in place of the hidden layers of the settings
+	Init    *models.Checkpoint // the weights to start from
+	Timed   bool               // measure where the time goes
+	Warn    func(string)
+}
+
+// Trainer is one training run. It is not safe for concurrent use.
+type Trainer struct {
+	settings       Settings
+	task           task
+	head           head
+	design         design
+	subject        subject
+	online, target *models.Network
+	buffer         *replay.Buffer
+	source         *rand.PCG
+	rng            *rand.Rand
+	clock          clock
+	at             progress
+
+	state []float32
+	batch batch
+}
+
+// NewTrainer prepares training on a scenario. The price head and the mask assume
+// the built-in reward; under another, training takes the plain head without the
+// mask, and warns.
+func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	ownReward, classic := sc.Options().Reward != nil, sc.Settings().Episode.Rules == "classic"
+	if (ownReward || classic) && (s.Agent.Head == "price" || s.Agent.Mask) {
+		s.Agent.Head, s.Agent.Mask = plainInstead(s.Agent.Head), false
+		if o.Warn != nil {
+			o.Warn(fmt.Sprintf("the price head and the mask assume the built-in reward, so training takes the %s head without the mask", s.Agent.Head))
+		}
+	}
+	s.Agent.Center = s.Agent.Center && !classic
+	d := design{s.Agent.Head, s.Agent.Observation, s.Agent.Mask}
+	v := newView(sc, d)
+	task := &scenarioTask{sc: sc, env: sc.NewEnv(), view: v, training: s.Train, unit: 1, state: make([]float32, v.width())}
+	switch {
+	case ownReward:
+		task.unit = rewardSize(sc)
+	case !classic:
+		task.unit = sc.Scale().Time
+		for _, m := range v.base().menus {
+			task.typical = append(task.typical, m.typical)
+		}
+	}
+	t := &Trainer{settings: s, task: task, head: v, design: d, subject: subjectOf(sc)}
+	return t.prepare(v.width(), o)
+}
+
+// NewEnvTrainer prepares training on any environment, of which it makes two: one
+// to train on and one to validate on. It takes the plain head, or the dueling
+// one, and rewards as they come. A network's first outputs are the actions', and
+// the greatest is its choice.
+func NewEnvTrainer(newEnv func() Env, s Settings, o Options) (*Trainer, error) {
+	s.Agent.Head, s.Agent.Center = plainInstead(s.Agent.Head), false
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	e := newEnv()
+	if e.Inputs() < 1 || e.Actions() < 1 {
+		return nil, fmt.Errorf("the environment has %d inputs and %d actions; it needs at least one of each", e.Inputs(), e.Actions())
+	}
+	h := envHead{newPlainHead(e.Inputs(), e.Actions(), s.Agent.Head == "dueling"), allActions(e.Actions())}
+	task := &envTask{env: e, validation: newEnv(), head: h, training: s.Train}
+	t := &Trainer{settings: s, task: task, head: h, design: design{head: s.Agent.Head, observation: "own"}}
+	return t.prepare(e.Inputs(), o)
+}
+
+func plainInstead(head string) string {
+	if head == "price" {
+		return "plain"
+	}
+	return head
+}
+
+func (t *Trainer) prepare(width int, o Options) (_ *Trainer, err error) {
+	s := t.settings
+	spec := models.Spec{Inputs: t.head.inputs(), Hidden: s.Agent.Hidden, Outputs: t.head.outputs(), Custom: o.Network}
+	if t.design.observation == "full" {
+		spec.LastScale = 0.01 // so that what is known of Q decides at first
+	}
+	if t.online, err = models.New(spec, s.Train.Engine, s.Train.Seed); err != nil {
+		return nil, err
+	}
+	if o.Init != nil {
+		if err := t.startFrom(o.Init); err != nil {
+			return nil, fmt.Errorf("cannot start from the checkpoint: %w", err)
+		}
+	}
+	if t.buffer, err = replay.New(s.Replay, width); err != nil {
+		return nil, err
+	}
+	t.target = t.online.Clone()
+	t.source = rand.NewPCG(s.Train.Seed, 0x616c6c6f74)
+	t.rng = rand.New(t.source)
+	t.clock.on = o.Timed
+	t.batch = newBatch(s.Agent.Batch, t.head)
+	t.at.Optimizer = models.Optimizer{Kind: s.Agent.Optimizer, Huber: float32(s.Agent.Huber), MaxNorm: float32(s.Agent.MaxNorm)}
+	t.at.BestWeights = t.online.Weights()
+	t.state = t.task.reset(0)
+	t.buffer.Begin(t.state)
+	return t, nil
+}
+
+func (t *Trainer) startFrom(c *models.Checkpoint) error {
+	d, err := designOf(c)
+	own := t.online.Spec()
+	switch {
+	case err != nil:
+		return err
+	case d.head != t.design.head || d.observation != t.design.observation:
+		return fmt.Errorf("it has agent.head %s and agent.observation %s, but this run has %s and %s",
+			d.head, d.observation, t.design.head, t.design.observation)
+	case (c.Spec.Custom == nil) != (own.Custom == nil):
+		return errors.New("of it and this run, only one has a network of its own")
+	case own.Custom == nil && !slices.Equal(c.Spec.Hidden, own.Hidden):
+		return fmt.Errorf("it has agent.hidden %v, but this run has %v", c.Spec.Hidden, own.Hidden)
+	}
+	return cmp.Or(fits(c.Spec, t.head), t.online.SetWeights(c.Weights))
+}
+
+// Settings are those that the trainer runs with.
+func (t *Trainer) Settings() Settings { return t.settings }
+
+// Steps is the number of steps taken so far.
+func (t *Trainer) Steps() int { return t.at.Step }
+
+// Done reports whether all steps are taken and the last weights validated.
+func (t *Trainer) Done() bool { return t.at.Step == t.settings.Train.Steps && !t.validationDue() }
+
+// Last returns the latest weights.
+func (t *Trainer) Last() *models.Checkpoint { return t.online.Checkpoint(t.design.meta(t.at.Step)) }
+
+// Best returns the weights that have validated best.
+func (t *Trainer) Best() *models.Checkpoint {
+	c := t.online.Checkpoint(t.design.meta(t.at.BestStep))
+	c.Weights = slices.Clone(t.at.BestWeights)
+	return c
+}

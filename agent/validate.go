@@ -1,0 +1,75 @@
+package agent
+
+import (
+	"context"
+	"slices"
+
+	"github.com/allot-rl/allot/models"
+)
+
+// Metrics is one row of the training log, written at each validation. A figure
+// that there is none of is NaN.
+type Metrics struct {
+	Step int
+	// The greedy policy's means on the validation episodes. Cost is what the best
+	// weights are chosen by: the objective, or minus the return where the reward
+	// or the environment is the user's own.
+	Response, Wait, Cost float64
+	// The means over the training episodes and the updates since the last row.
+	Return, Loss float64
+	Exploration  float64 // the temperature or epsilon
+}
+
+// Metrics returns the log so far.
+func (t *Trainer) Metrics() []Metrics { return slices.Clone(t.at.Log) }
+
+// Validations is the number of rows in the log.
+func (t *Trainer) Validations() int { return len(t.at.Log) }
+
+// validationDue is true at step 0, at the end and evenly between, once each.
+func (t *Trainer) validationDue() bool {
+	if len(t.at.Log) == 0 {
+		return true
+	}
+	train, last := &t.settings.Train, t.at.Log[len(t.at.Log)-1].Step
+	every := (train.Steps + train.Validations - 1) / train.Validations
+	return t.at.Step > last && (t.at.Step >= last+every || t.at.Step == train.Steps)
+}
+
+func (t *Trainer) validate(ctx context.Context) error {
+	m := Metrics{Step: t.at.Step, Return: t.at.Returns.mean(), Loss: t.at.Losses.mean(), Exploration: t.exploration()}
+	// On the fastest engine, whichever computes the gradients.
+	net, err := t.Last().Network("auto", t.online.Spec().Custom)
+	if err != nil {
+		return err
+	}
+	if err := t.task.validate(ctx, net, &m); err != nil {
+		return err
+	}
+	if len(t.at.Log) == 0 || m.Cost <= t.at.BestCost {
+		t.at.BestCost, t.at.BestStep, t.at.BestWeights = m.Cost, t.at.Step, net.Weights()
+	}
+	t.at.Log, t.at.Returns, t.at.Losses = append(t.at.Log, m), sum{}, sum{}
+	t.clock.lap(&t.clock.Validate)
+	return nil
+}
+
+// progress is all that changes in a run, but for the networks, the replay
+// buffer, the random numbers and the environment. Its fields are saved by name.
+type progress struct {
+	Step, Updates, Episode int
+	Actions                []int32 // of the current episode
+	EpisodeReturn          float64
+	MeanReward             float64
+	Optimizer              models.Optimizer
+	Returns, Losses        sum
+	Log                    []Metrics
+	BestWeights            []float32
+	BestCost               float64
+	BestStep               int
+}
+
+type sum struct{ Total, Count float64 }
+
+func (s *sum) add(x float64) { s.Total, s.Count = s.Total+x, s.Count+1 }
+func (s sum) mean() float64  { return s.Total / s.Count }

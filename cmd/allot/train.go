@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/internal/run"
+	"github.com/allot-rl/allot/internal/settings"
+)
+
+type trainOptions struct {
+	scenarioFlags
+	job               run.Job
+	out, resume, init string
+}
+
+func newTrain(s streams) *cobra.Command {
+	var o trainOptions
+	cmd := &cobra.Command{
+		Use:   "train",
+		Short: "Train a policy and score it beside the baselines",
+		Long: `Train a DQN into a run folder, keep the weights that validate best, and score
+them beside the baselines and the bound. Ctrl-C saves; --resume then ends with
+the same weights as an unbroken run.`,
+		Example: `  allot train
+  allot train --graphs workflows/ --set arrivals.load=0.7 --out runs/mine
+  allot train --resume runs/mine`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, s) },
+	}
+	o.add(cmd)
+	flags, defaults := cmd.Flags(), settings.Default().Agent.Train
+	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
+	flags.Int("steps", defaults.Steps, "train on `N` decisions")
+	flags.String("engine", defaults.Engine, "compute gradients with `ENGINE`: auto, fused or gorgonia")
+	addHoldout(cmd)
+	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
+	flags.BoolVar(&o.job.Force, "force", false, "replace a run that is already in --out")
+	flags.StringVar(&o.init, "init", "", "start from the weights of a `CHECKPOINT` or run folder")
+	flags.StringVar(&o.resume, "resume", "", "go on with the run in `DIR`, with its own settings")
+	flags.BoolVarP(&o.job.Verbose, "verbose", "v", false, "log where the time goes")
+	return cmd
+}
+
+func addHoldout(cmd *cobra.Command) {
+	cmd.Flags().Float64("holdout", 0, "keep a `SHARE` of the graphs out of training, and report on them apart")
+}
+
+// noArguments catches the commonest slip: a glob that the shell has expanded.
+func noArguments(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return nil
+	case cmd.Flags().Changed("graphs"):
+		return fmt.Errorf("unexpected argument %q; put a glob after --graphs in quotes, or repeat the flag", args[0])
+	}
+	return fmt.Errorf("unexpected argument %q", args[0])
+}
+
+func (o *trainOptions) run(cmd *cobra.Command, s streams) (err error) {
+	var setup *run.Setup
+	folder := run.Folder(o.resume)
+	if cmd.Flags().Changed("resume") {
+		for _, flag := range []string{"preset", "config", "graphs", "set", "seed", "steps", "engine", "holdout", "out", "force", "init"} {
+			if cmd.Flags().Changed(flag) {
+				return usagef("--resume keeps the run's own settings, so --%s cannot go with it; --init starts a new run from its weights", flag)
+			}
+		}
+		setup, err = run.Resume(cmd.Context(), folder, s.console, o.job)
+	} else {
+		folder, setup, err = o.start(cmd, s)
+	}
+	if err != nil {
+		return err
+	}
+	source, err := run.Open(string(folder))
+	if err != nil {
+		return err
+	}
+	report, err := setup.Score(cmd.Context(), run.Agents([]run.Source{source}), results.AllBaselines(), results.DefaultOptions())
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(s.out, report.Text(results.Layout{}))
+	return err
+}
+
+func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, _ *run.Setup, _ error) {
+	for _, name := range []string{"seed", "steps", "engine"} {
+		o.shorthand(cmd, name, "train."+name)
+	}
+	o.shorthand(cmd, "holdout", "holdout")
+	if folder = run.Folder(o.out); o.out != "" && !o.job.Force {
+		if err := folder.CheckFree(); err != nil {
+			return "", nil, err
+		}
+	}
+	if o.init != "" {
+		source, err := run.Open(o.init)
+		if err != nil {
+			return "", nil, err
+		}
+		o.job.Init = source.Checkpoint
+	}
+	setup, err := o.prepare(cmd.Context(), s)
+	if err != nil {
+		return "", nil, err
+	}
+	setup.Describe()
+	if o.out == "" {
+		if folder, err = run.NewFolder("runs"); err != nil {
+			return "", nil, err
+		}
+		defer folder.RemoveIfEmpty()
+	}
+	return folder, setup, run.Start(cmd.Context(), folder, setup, o.job)
+}

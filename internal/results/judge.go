@@ -1,0 +1,71 @@
+package results
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/allot-rl/allot/env"
+)
+
+// judge sets each row against the best baseline, and the agents against each other.
+func (r *Report) judge() {
+	var rival *Row
+	var agents []float64
+	for i := range r.Policies {
+		switch row := &r.Policies[i]; {
+		case row.Kind == Agent:
+			agents = append(agents, row.Cost)
+		case row.Kind == Baseline && (rival == nil || row.Cost < rival.Cost):
+			rival, r.Rival = row, row.Name
+		}
+	}
+	for i := range r.Policies {
+		if row := &r.Policies[i]; rival != nil && row != rival {
+			d := row.Score.Minus(rival.Score)
+			row.Versus = &Difference{d.Mean, IntervalOf(d), Number(row.Cost / rival.Cost), Verdict(d)}
+		}
+	}
+	if n := len(agents); n > 1 {
+		slices.Sort(agents)
+		e := env.NewEstimate(agents)
+		r.Spread = &Spread{
+			Runs: n, Mean: e.Mean, CI95: IntervalOf(e), Deviation: stat.StdDev(agents, nil),
+			Best: agents[0], Median: (agents[(n-1)/2] + agents[n/2]) / 2, Worst: agents[n-1],
+		}
+	}
+}
+
+// Verdict words a paired difference in cost.
+func Verdict(difference env.Estimate) string {
+	switch {
+	case difference.High < 0:
+		return "better"
+	case difference.Low > 0:
+		return "worse"
+	}
+	return "not distinguishable"
+}
+
+// Demand is the share of the pool's scarcer resource that a policy's grants ask
+// for at the rate at which its users came.
+func Demand(s env.Score) float64 {
+	var cores, bandwidth, gap float64
+	for _, m := range s {
+		cores, bandwidth, gap = cores+m.CoreTime, bandwidth+m.BandwidthTime, gap+m.Gap
+	}
+	return max(cores, bandwidth) / gap
+}
+
+// Unstable reports whether a policy asks for more than the pool has, or its
+// queue keeps growing. In a queue that grows steadily, the last third of the
+// users wait 5/3 as long as the middle third; in one that has settled, as long.
+// So the test is that they wait at least a quarter longer, by the lower end of
+// the interval, and that the wait matters beside the run time.
+func Unstable(s env.Score) bool {
+	growth := s.Estimate(func(m env.Means) float64 { return m.WaitByThird[2] - 1.25*m.WaitByThird[1] })
+	excess := s.Estimate(func(m env.Means) float64 { return m.WaitByThird[2] - m.RunTime/4 })
+	demand := Demand(s)
+	return demand > 1 && !math.IsInf(demand, 1) || growth.Low > 0 && excess.Mean > 0
+}

@@ -1,0 +1,139 @@
+// Package results scores policies side by side on the same users, judges them,
+// and writes the outcome as a table, JSON, CSV or Markdown.
+package results
+
+import (
+	"encoding/json"
+	"math"
+
+	"github.com/allot-rl/allot/env"
+)
+
+// Report is the outcome of one comparison. Its JSON is what eval --json prints.
+type Report struct {
+	Rate         float64 `json:"rate"` // the mean, if each episode draws its own
+	Load         Number  `json:"load"`
+	Capacity     Number  `json:"capacity"`
+	Bound        Number  `json:"bound"` // on the mean cost
+	LinkSpeed    float64 `json:"link_speed"`
+	EnergyWeight float64 `json:"energy_weight"`
+	Seed         uint64  `json:"seed"`
+	Episodes     int     `json:"episodes"`
+	Users        int     `json:"users"` // in one episode
+
+	PoolCost    float64 `json:"pool_cost_per_hour"`
+	CostPerUser float64 `json:"pool_cost_per_user"`
+
+	Rival    string  `json:"rival,omitempty"` // the baseline with the least cost
+	Policies []Row   `json:"policies"`
+	Spread   *Spread `json:"spread,omitempty"`
+
+	Graphs  []string `json:"graphs,omitempty"` // named only when held out
+	Holdout *Report  `json:"holdout,omitempty"`
+}
+
+// Row is one policy's figures. Cost is the response plus weighted energy.
+type Row struct {
+	Name         string      `json:"name"`
+	Kind         Kind        `json:"kind"`
+	Tuned        string      `json:"tuned,omitempty"` // what tuning chose
+	Response     float64     `json:"mean_response"`
+	CI95         Interval    `json:"ci95"`
+	Wait         float64     `json:"mean_wait"`
+	RunTime      float64     `json:"mean_run_time"`
+	P95          float64     `json:"p95_response"`
+	P99          float64     `json:"p99_response"`
+	Energy       float64     `json:"mean_energy"`
+	Cost         float64     `json:"mean_cost"`
+	CostCI95     Interval    `json:"cost_ci95"`
+	Missed       Number      `json:"deadline_missed"` // a share; null without deadlines
+	CoreUse      float64     `json:"core_use"`
+	BandwidthUse float64     `json:"bandwidth_use"`
+	Demand       Number      `json:"pool_demand"`  // what its grants ask of the scarcer resource; above 1 it cannot keep up
+	Gap          Number      `json:"gap_to_bound"` // cost / bound − 1
+	Unstable     bool        `json:"unstable"`
+	Versus       *Difference `json:"versus_rival,omitempty"`
+	Grants       []GrantUse  `json:"grants"` // most chosen first
+
+	Score     env.Score `json:"-"`
+	Responses []float64 `json:"-"` // every user's, sorted
+}
+
+// Kind says what part a policy has in a comparison.
+type Kind string
+
+// The kinds of policy.
+const (
+	Agent    Kind = "agent"
+	Baseline Kind = "baseline"
+	Local    Kind = "local" // no offloading and no queue
+)
+
+// Difference is a policy's cost less the rival's, on the same users.
+type Difference struct {
+	Mean    float64  `json:"difference"`
+	CI95    Interval `json:"ci95"`
+	Ratio   Number   `json:"ratio"`
+	Verdict string   `json:"verdict"` // better, worse or not distinguishable
+}
+
+// Spread is how the mean costs of several agents differ.
+type Spread struct {
+	Runs      int      `json:"runs"`
+	Mean      float64  `json:"mean"`
+	CI95      Interval `json:"ci95"`
+	Deviation float64  `json:"deviation"`
+	Best      float64  `json:"best"`
+	Median    float64  `json:"median"`
+	Worst     float64  `json:"worst"`
+}
+
+// GrantUse says how often a policy chose one grant.
+type GrantUse struct {
+	Cores     int     `json:"cores"`
+	Bandwidth int     `json:"bandwidth"`
+	Count     int     `json:"count"`
+	Share     float64 `json:"share"`
+	Reward    float64 `json:"mean_reward"`
+}
+
+// Find returns the row of a policy, or nil.
+func (r *Report) Find(name string) *Row {
+	for i := range r.Policies {
+		if r.Policies[i].Name == name {
+			return &r.Policies[i]
+		}
+	}
+	return nil
+}
+
+// Number is null in JSON when it is NaN or infinite.
+type Number float64
+
+// Known reports whether n is finite.
+func (n Number) Known() bool { return !math.IsNaN(float64(n)) && !math.IsInf(float64(n), 0) }
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.Known() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// UnmarshalJSON reads null as NaN.
+func (n *Number) UnmarshalJSON(data []byte) error {
+	*n = Number(math.NaN())
+	return json.Unmarshal(data, (*float64)(n))
+}
+
+// Interval is [low, high], or nil where there is none.
+type Interval []float64
+
+// IntervalOf is the interval of an estimate.
+func IntervalOf(e env.Estimate) Interval {
+	if !Number(e.Low).Known() || !Number(e.High).Known() {
+		return nil
+	}
+	return Interval{e.Low, e.High}
+}

@@ -1,0 +1,145 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Objective names what policies are judged by.
+func (r *Report) Objective() string {
+	if r.EnergyWeight > 0 {
+		return "mean cost"
+	}
+	return "mean response"
+}
+
+// Heading says what was scored.
+func (r *Report) Heading() string {
+	text := fmt.Sprintf("%s of %s at rate %s", Count(r.Episodes, "episode"), Count(r.Users, "user"), Figure(r.Rate))
+	if r.Capacity.Known() {
+		text += fmt.Sprintf(" (load %.2f of capacity %s)", r.Load, Figure(float64(r.Capacity)))
+	}
+	if len(r.Graphs) > 0 {
+		return fmt.Sprintf("On the %s held out of training: %s", Count(len(r.Graphs), "graph"), text)
+	}
+	return text
+}
+
+// Count writes "1 thing" or "n things".
+func Count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
+
+// Table has a row for each policy, and one for the bound.
+func (r *Report) Table() Table {
+	type column struct {
+		name string
+		show bool
+		cell func(Row) string
+	}
+	weighted := r.EnergyWeight > 0
+	deadlines := slices.ContainsFunc(r.Policies, func(row Row) bool { return row.Missed.Known() })
+	columns := slices.DeleteFunc([]column{
+		{"policy", true, Row.label},
+		{"cost", weighted, func(row Row) string { return Figure(row.Cost) }},
+		{"response", true, func(row Row) string { return Figure(row.Response) }},
+		{"95% interval", true, func(row Row) string { return row.CI95.String() }},
+		{"vs rival", r.Rival != "" && len(r.Policies) > 1, Row.versus},
+		{"vs bound", r.Bound.Known(), func(row Row) string { return signedPercent(float64(row.Gap)) }},
+		{"wait", true, func(row Row) string { return Figure(row.Wait) }},
+		{"run time", true, func(row Row) string { return Figure(row.RunTime) }},
+		{"p95", true, func(row Row) string { return Figure(row.P95) }},
+		{"p99", true, func(row Row) string { return Figure(row.P99) }},
+		{"energy", true, func(row Row) string { return Figure(row.Energy) }},
+		{"missed", deadlines, func(row Row) string { return Percent(float64(row.Missed), 1) }},
+		{"cores", true, func(row Row) string { return Percent(row.CoreUse, 0) }},
+		{"link", true, func(row Row) string { return Percent(row.BandwidthUse, 0) }},
+	}, func(c column) bool { return !c.show })
+
+	t := Table{Rows: make([][]string, len(r.Policies))}
+	for _, c := range columns {
+		t.Header = append(t.Header, c.name)
+		for i, row := range r.Policies {
+			t.Rows[i] = append(t.Rows[i], c.cell(row))
+		}
+	}
+	t.Add("bound", Figure(float64(r.Bound)))
+	return t
+}
+
+func (row Row) label() string {
+	if row.Unstable {
+		return row.Name + " (unstable)"
+	}
+	return row.Name
+}
+
+func (row Row) versus() string {
+	if row.Versus == nil {
+		return "rival"
+	}
+	return signedPercent(float64(row.Versus.Ratio) - 1)
+}
+
+func (i Interval) String() string {
+	if i == nil {
+		return "-"
+	}
+	return Figure(i[0]) + " to " + Figure(i[1])
+}
+
+// Findings says in sentences what the table shows.
+func (r *Report) Findings() (lines []string) {
+	for _, row := range r.Policies {
+		if row.Kind == Agent && row.Versus != nil {
+			lines = append(lines, r.verdict(row))
+		}
+	}
+	if s := r.Spread; s != nil {
+		lines = append(lines, fmt.Sprintf("Over the %d agents the %s has median %s, best %s, worst %s and deviation %s.",
+			s.Runs, r.Objective(), Figure(s.Median), Figure(s.Best), Figure(s.Worst), Figure(s.Deviation)))
+	}
+	if row := r.Find("best-fixed"); row != nil {
+		lines = append(lines, fmt.Sprintf("best-fixed is %s.", row.Tuned))
+	}
+	if slices.ContainsFunc(r.Policies, func(row Row) bool { return row.Unstable }) {
+		lines = append(lines, "An unstable policy does not keep up, so its figures grow with the length of an episode.")
+	}
+	if !r.Bound.Known() {
+		lines = append(lines, "There is no bound above capacity.")
+	}
+	if r.PoolCost > 0 {
+		lines = append(lines, fmt.Sprintf("The pool costs %s an hour, or %s a user.", Figure(r.PoolCost), Figure(r.CostPerUser)))
+	}
+	return lines
+}
+
+func (r *Report) verdict(row Row) string {
+	d, rival := row.Versus, r.Find(r.Rival).Cost
+	joint := "than"
+	if d.Verdict == "not distinguishable" {
+		joint = "from"
+	}
+	interval := "one episode gives no interval"
+	if d.CI95 != nil {
+		interval = fmt.Sprintf("95%% interval %s to %s", signedPercent(d.CI95[0]/rival), signedPercent(d.CI95[1]/rival))
+	}
+	return fmt.Sprintf("%s is %s %s %s: %s %s on the same users (%s).",
+		row.Name, d.Verdict, joint, r.Rival, r.Objective(), signedPercent(d.Mean/rival), interval)
+}
+
+// GrantTable lists a policy's most chosen grants.
+func (row Row) GrantTable(most int) Table {
+	t := Table{Header: []string{"grants of " + row.Name, "chosen", "share", "mean reward"}}
+	for _, g := range row.Grants[:min(most, len(row.Grants))] {
+		t.Add(Count(g.Cores, "core")+", "+Count(g.Bandwidth, "unit"), strconv.Itoa(g.Count), Percent(g.Share, 1), Figure(g.Reward))
+	}
+	if rest := len(row.Grants) - most; rest > 0 {
+		t.Add(fmt.Sprintf("%d more (--grants)", rest))
+	}
+	return t
+}

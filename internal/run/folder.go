@@ -1,0 +1,143 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/gofrs/flock"
+
+	"github.com/allot-rl/allot/graphs/format"
+	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/settings"
+	"github.com/allot-rl/allot/internal/trace"
+)
+
+// Folder is the path of a run folder, which stands alone and can be moved.
+type Folder string
+
+// The files of a run folder. The settings are written last, so a folder that has
+// them is a whole run.
+const (
+	configFile    = "config.yaml"
+	libraryFile   = "library.json"
+	traceFile     = "trace.csv"
+	stateFile     = "resume.state"
+	bestFile      = "best.safetensors"
+	lastFile      = "last.safetensors"
+	metricsFile   = "metrics.csv"
+	baselinesFile = "baselines.json"
+	curvesFile    = "curves.png"
+	eventsFile    = "events.out.tfevents.allot"
+	lockFile      = ".lock"
+)
+
+var runFiles = []string{configFile, stateFile, libraryFile, traceFile, bestFile, lastFile, metricsFile, baselinesFile, curvesFile, eventsFile}
+
+func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// Exists reports whether the folder holds a run, finished or not.
+func (f Folder) Exists() bool {
+	_, err := os.Stat(f.path(configFile))
+	return err == nil
+}
+
+// Settings reads the run's settings, whose paths lead into the folder.
+func (f Folder) Settings() (settings.Settings, error) {
+	s := settings.Default()
+	if _, err := os.Stat(string(f)); err != nil {
+		return s, fmt.Errorf("there is no run at %s: %w", f, errors.Unwrap(err))
+	}
+	if !f.Exists() {
+		return s, fmt.Errorf("%s is not a run folder: it has no %s", f, configFile)
+	}
+	return s, s.ReadFile(f.path(configFile))
+}
+
+// NewFolder makes the first of parent/1, parent/2, ... that is not there yet.
+func NewFolder(parent string) (Folder, error) {
+	if err := os.MkdirAll(parent, 0o777); err != nil {
+		return "", err
+	}
+	for n := 1; ; n++ {
+		dir := filepath.Join(parent, strconv.Itoa(n))
+		if err := os.Mkdir(dir, 0o777); !errors.Is(err, fs.ErrExist) {
+			return Folder(dir), err
+		}
+	}
+}
+
+// ErrBusy is wrapped by the error for a folder that another process is training in.
+var ErrBusy = errors.New("another process is training there")
+
+// lock makes the caller the folder's only writer until it calls unlock, or dies.
+func (f Folder) lock() (unlock func(), err error) {
+	lock := flock.New(f.path(lockFile), flock.SetPermissions(0o666))
+	switch locked, err := lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot lock %s: %w", f, err)
+	case !locked:
+		return nil, fmt.Errorf("%s: %w", f, ErrBusy)
+	}
+	atomicfile.RemovePartial(string(f))
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// CheckFree fails if starting a run in the folder could replace anything but
+// the remains of a run that never began.
+func (f Folder) CheckFree() error {
+	if f.Exists() {
+		return fmt.Errorf("%s already holds a run; go on with --resume, replace it with --force, or choose another --out", f)
+	}
+	if info, err := os.Stat(string(f)); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file, not a folder", f)
+	}
+	_, err := os.Stat(f.path(lockFile))
+	if err == nil {
+		// Ours. But a run that has lost only its settings is still someone's work.
+		if metrics, err := f.Metrics(); err != nil || len(metrics) <= 1 {
+			return nil
+		}
+	}
+	i := slices.IndexFunc(runFiles, func(name string) bool {
+		_, err := os.Lstat(f.path(name))
+		return err == nil
+	})
+	if i >= 0 {
+		return fmt.Errorf("a run would replace %s; allow that with --force, or choose another --out", f.path(runFiles[i]))
+	}
+	return nil
+}
+
+// clear removes an earlier run's files, and no others.
+func (f Folder) clear() error {
+	for _, name := range runFiles {
+		if err := os.Remove(f.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyInputs writes the library and the trace, and returns the settings that
+// name those copies.
+func (f Folder) copyInputs(su *Setup) (settings.Settings, error) {
+	s := su.Settings
+	s.Env.Graphs = []string{libraryFile}
+	err := atomicfile.Write(f.path(libraryFile), func(w io.Writer) error { return format.WriteJSON(w, su.Whole.Library()) })
+	a := &s.Env.Arrivals
+	a.Trace, a.TimeColumn, a.GraphColumn, a.DateOrder = "", "", "", ""
+	if t := su.Whole.Trace(); t != nil && err == nil {
+		a.Trace = traceFile
+		err = atomicfile.Write(f.path(traceFile), func(w io.Writer) error { return trace.Write(w, t.Times, t.Graphs) })
+	}
+	return s, err
+}
+
+// RemoveIfEmpty takes back a folder in which no run came to start.
+func (f Folder) RemoveIfEmpty() { _ = os.Remove(string(f)) }

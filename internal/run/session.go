@@ -1,0 +1,175 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/plots"
+)
+
+const (
+	stride    = 1000            // steps between looks at the clock
+	saveEvery = 2 * time.Second // at most; and saving takes at most a twentieth of the time
+)
+
+// session is a trainer at work in a locked folder. When it saves depends on the
+// clock, but what it saves at any step does not.
+type session struct {
+	Job
+	folder   Folder
+	setup    *Setup
+	trainer  *agent.Trainer
+	levels   *levels
+	events   eventLog
+	nextSave time.Time
+}
+
+func newSession(f Folder, su *Setup, trainer *agent.Trainer, job Job) *session {
+	return &session{Job: job, folder: f, setup: su, trainer: trainer, events: eventLog{path: f.path(eventsFile)}}
+}
+
+func (s *session) train(ctx context.Context) (err error) {
+	c := s.setup.console
+	// A resumed run's logs may be ahead of its state, or behind it.
+	if err := s.saveLogs(); err != nil {
+		return err
+	}
+	if s.levels, err = findLevels(ctx, s.setup); err != nil {
+		return s.stopped(err)
+	}
+	defer s.levels.close()
+	s.tellRoom()
+
+	began, first := time.Now(), s.trainer.Steps()
+	if err := s.loop(ctx); err != nil {
+		return s.stopped(err)
+	}
+	steps, took := s.trainer.Steps()-first, time.Since(began).Seconds()
+	if err := s.saveState(); err != nil {
+		return err
+	}
+	c.Notef("trained %d steps in %.1f s (%.0f a second); the run is in %s", steps, took, float64(steps)/took, s.folder)
+
+	slow := time.AfterFunc(time.Second, func() { c.Notef(tuningNote) })
+	err = s.levels.wait()
+	slow.Stop()
+	if err != nil {
+		return s.stopped(err)
+	}
+	s.warnIfWorse()
+	return s.saveLogs()
+}
+
+func (s *session) loop(ctx context.Context) error {
+	t, total := s.trainer, s.trainer.Settings().Train.Steps
+	progress := s.setup.console.Progress("training").AtOnce()
+	defer progress.Close()
+	s.nextSave = time.Now().Add(saveEvery / 2)
+	var log []agent.Metrics
+	for !t.Done() {
+		if err := t.Run(ctx, stride); err != nil {
+			return err
+		}
+		if t.Validations() > len(log) {
+			log = t.Metrics()
+			if err := s.events.write(log); err != nil {
+				return err
+			}
+			s.tellTimes()
+		}
+		progress.Set(t.Steps(), total, "mean response "+results.Figure(log[len(log)-1].Response))
+		if s.Progress != nil {
+			s.Progress(t.Steps(), total)
+		}
+		if began := time.Now(); began.After(s.nextSave) && !t.Done() {
+			if err := s.save(); err != nil {
+				return err
+			}
+			s.nextSave = time.Now().Add(max(saveEvery, 20*time.Since(began)))
+		}
+	}
+	return nil
+}
+
+// stopped saves a run that was interrupted. After any other error the last save stands.
+func (s *session) stopped(cause error) error {
+	if !errors.Is(cause, context.Canceled) && !errors.Is(cause, context.DeadlineExceeded) {
+		return fmt.Errorf("%w (the last good checkpoints are in %s)", cause, s.folder)
+	}
+	if err := s.save(); err != nil {
+		return err
+	}
+	s.setup.console.Notef("saved at step %d; go on with: allot train --resume %s", s.trainer.Steps(), s.folder)
+	return cause
+}
+
+func (s *session) save() error {
+	if err := s.saveState(); err != nil {
+		return err
+	}
+	return s.saveLogs()
+}
+
+// saveState writes the state first, from which resuming remakes all the rest.
+func (s *session) saveState() error {
+	if err := atomicfile.Write(s.folder.path(stateFile), s.trainer.Save); err != nil {
+		return err
+	}
+	if err := writeCheckpoint(s.folder.path(bestFile), s.trainer.Best()); err != nil {
+		return err
+	}
+	if err := writeCheckpoint(s.folder.path(lastFile), s.trainer.Last()); err != nil {
+		return err
+	}
+	return s.folder.writeMetrics(s.trainer.Metrics())
+}
+
+func (s *session) saveLogs() error {
+	log := s.trainer.Metrics()
+	if err := cmp.Or(s.folder.writeMetrics(log), s.events.write(log)); err != nil || s.levels == nil || len(log) == 0 {
+		return err
+	}
+	levels := s.levels.soFar()
+	figure, err := Curves([]plots.Run{Curve("dqn", log)}, levels)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.folder.writeLevels(levels), figure.Save(s.folder.path(curvesFile)))
+}
+
+// tellRoom says what there is to gain.
+func (s *session) tellRoom() {
+	levels, c := s.levels.soFar(), s.setup.console
+	bound, fixed := float64(levels[0].Cost), float64(levels[1].Cost)
+	switch room := 1 - bound/fixed; {
+	case !levels[0].Cost.Known():
+		c.Notef("best-fixed validates at %s; there is no bound above capacity", results.Figure(fixed))
+	case room > 0.01:
+		c.Notef("room to gain: at most %s, from best-fixed at %s down to the bound at %s", results.Percent(room, 1), results.Figure(fixed), results.Figure(bound))
+	default:
+		c.Notef("little room to gain: best-fixed at %s is within 1%% of the bound at %s", results.Figure(fixed), results.Figure(bound))
+	}
+}
+
+func (s *session) warnIfWorse() {
+	best := slices.MinFunc(s.trainer.Metrics(), func(a, b agent.Metrics) int { return cmp.Compare(a.Cost, b.Cost) })
+	rival := slices.MinFunc(s.levels.soFar()[1:], func(a, b Level) int { return cmp.Compare(a.Cost, b.Cost) })
+	if best.Cost > float64(rival.Cost)*(1+1e-9) {
+		s.setup.console.Warnf("the agent validates %s worse than %s (%s against %s); more --steps may help",
+			results.Percent(best.Cost/float64(rival.Cost)-1, 2), rival.Name, results.Figure(best.Cost), results.Figure(float64(rival.Cost)))
+	}
+}
+
+func (s *session) tellTimes() {
+	if t := s.trainer.Times(); s.Verbose {
+		s.setup.console.Notef("step %d: act %.2f s, step %.2f s, sample %.2f s, learn %.2f s, validate %.2f s", s.trainer.Steps(),
+			t.Act.Seconds(), t.Step.Seconds(), t.Sample.Seconds(), t.Learn.Seconds(), t.Validate.Seconds())
+	}
+}
