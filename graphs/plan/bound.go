@@ -28,7 +28,7 @@ func (s *scheduler) bound() score {
 		s.tail[v] = t + s.dur[v]
 		last[s.res[v]] = min(last[s.res[v]], t)
 	}
-	s.effort += 2 * len(s.active)
+	s.effort += 2 * s.pass
 
 	run := 0.0
 	for r, n := range s.units {

@@ -49,7 +49,7 @@ func (s *scheduler) dispatch(priority []float64) {
 			}
 		}
 	}
-	s.effort += 4 * len(s.active)
+	s.effort += 2*s.pass + 2*len(s.active)
 }
 
 // release queues v, which waits for nothing more, or starts it if its resource is unlimited.

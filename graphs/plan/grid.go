@@ -57,8 +57,9 @@ func (p Planner) solve(ctx context.Context, n *network, keepRecipes bool, done f
 		}
 		err := parallel.For(ctx, (last-first+1)/share, func(i int) error {
 			for c := first + i; c < first+i+share && ctx.Err() == nil; c++ {
-				g.planCell(c, sum-c)
-				done()
+				if g.planCell(c, sum-c); ctx.Err() == nil {
+					done()
+				}
 			}
 			return ctx.Err() // a search that was cut short must not count
 		})
@@ -79,7 +80,7 @@ func (g *grid) planLocal() {
 	w.restart(0, 0)
 	clear(w.place)
 	w.assign()
-	w.reorderFor(4*len(w.tasks), w.budget())
+	w.reorderFor(0, 4*len(w.tasks), w.budget())
 	g.Table.Local = w.measure(w.best.recipe, 1, 1)
 	g.Table.Local.HoldTime = 0
 	if !slices.ContainsFunc(w.ops, func(o op) bool { return o.pin == edge }) {
@@ -101,6 +102,9 @@ func (g *grid) planCell(cores, bandwidth int) {
 		w.setGrant(cores, bandwidth)
 		g.choices[i] = make([]choice, len(g.rules))
 		for rule := range g.rules {
+			if w.ctx.Err() != nil {
+				return
+			}
 			g.choices[i][rule] = g.choose(w.search, rule, cores, bandwidth)
 		}
 	}

@@ -11,6 +11,7 @@ func (s *scheduler) insert(priority []float64) {
 		keys = append(keys, s.keyDown(priority[v], v))
 	}
 	s.sort(keys)
+	s.effort += s.pass
 	s.clearLines(s.opens)
 	for _, k := range keys {
 		v := s.opOf(k)
@@ -29,6 +30,7 @@ func (s *scheduler) justify(lead float64) {
 	}
 	s.sort(keys)
 	opens := [resources]float64{0, lead, lead, lead}
+	s.effort += s.pass
 	s.clearLines(opens)
 	for _, k := range slices.Backward(keys) {
 		v := s.opOf(k)

@@ -45,6 +45,7 @@ type network struct {
 	ops        []op
 	user       int32 // len(ops): the far end of inputs and outputs, always on the device
 	pred, succ [][]int32
+	arcs       int // entries of pred
 	tasks      []int32
 	free       []int32 // the tasks without a pin
 
@@ -124,6 +125,7 @@ func (n *network) connect(from, to int32, data float64) {
 	} else if from != n.user && to != n.user {
 		n.succ[from] = append(n.succ[from], to)
 		n.pred[to] = append(n.pred[to], from)
+		n.arcs++
 	}
 }
 

@@ -14,7 +14,7 @@ func (s *search) rank(noise, lead float64) {
 		}
 		s.priority[v] = later(latest(s.priority, s.succ[v], s.onto), due[s.res[v]]) + dur
 	}
-	s.effort += len(s.active)
+	s.effort += s.pass
 }
 
 // reorder tries orders of the current placement, whose bound is given, from round
@@ -62,9 +62,9 @@ func (s *search) reorder(bound score, first, rounds, stop int) score {
 var noises = [...]float64{0.1, 0.5, 2, 8}
 
 // reorderFor spends up to so much effort on the order of the current placement.
-func (s *search) reorderFor(rounds, effort int) {
+func (s *search) reorderFor(first, rounds, effort int) {
 	stop := s.effort + effort
 	if bound := s.tighten(s.bound()); s.improves(bound) {
-		s.reorder(bound, 0, rounds, stop)
+		s.reorder(bound, first, rounds, stop)
 	}
 }

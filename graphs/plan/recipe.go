@@ -62,7 +62,7 @@ func (s *scheduler) replay(r *recipe) {
 		}
 		s.start[v], s.end[v], s.unit[v] = t, t+s.dur[v], r.Unit[i]
 	}
-	s.effort += len(r.Order)
+	s.effort += s.pass
 }
 
 // slack replays r and returns how much later each op could end, in r's order,

@@ -30,6 +30,7 @@ type scheduler struct {
 	active    []int32 // the ops that happen, in their numbers' order
 	via, onto []int32 // an op itself, or an unused transfer's source and target
 	load      [resources + 1]float64
+	pass      int // the effort of visiting every op once
 
 	// The schedule.
 	start, end []float64
@@ -115,6 +116,7 @@ func (s *scheduler) assign() {
 		active = append(active, v)
 	}
 	s.active, s.load = active, load
+	s.pass = len(active) + s.arcs/8
 	s.effort += len(s.ops) / 2
 }
 

@@ -10,13 +10,14 @@ const (
 )
 
 // budget is the scale of the effort for one cell. It allows some hundred
-// schedules of a small graph, and a few dozen of a very large one.
+// schedules of a small graph, and only a few of a very large one.
 func (s *search) budget() int {
-	n := min(500*len(s.ops), 160_000+80*len(s.ops))
+	n := min(500*len(s.ops), 240_000+160*len(s.tasks))
 	if !s.hasData() {
-		n *= 8 // only one column of the table is searched
+		return 8 * n // only one column of the table is searched
 	}
-	return n
+	// The more cores, the less one more changes, and the better the inherited plans are.
+	return n * 4 / (2 + min(s.units[edgeCore], 10))
 }
 
 // plan improves on the best plan by the given placement rule.
@@ -40,19 +41,24 @@ func (s *search) plan(rule string) {
 func (s *search) planOn(at side) {
 	s.placeAll(at)
 	if s.hasData() {
-		s.reorderFor(4, s.budget()/10)
+		s.reorderFor(0, 4, s.budget()/10)
 	} else {
-		s.reorderFor(4*len(s.tasks), s.budget())
+		s.reorderFor(0, 4*len(s.tasks), s.budget())
 	}
 }
 
 func (s *search) planFreely() {
 	budget := s.budget()
-	s.polish(2, budget/10)
-	if len(s.free) > 0 {
+	s.polish(0, 2, budget/10)
+	inherited := s.best.recipe
+	if len(s.free) > 0 && s.ctx.Err() == nil {
 		s.choosePlaces(budget)
 	}
-	s.polish(16, budget/4)
+	if s.best.recipe == inherited {
+		s.polish(2, 16, budget/4) // it has had the plain orders
+	} else {
+		s.polish(0, 16, budget/4)
+	}
 }
 
 func (s *search) choosePlaces(budget int) {
@@ -81,7 +87,7 @@ func (s *search) lookAhead(toll float64) {
 }
 
 // polish tries other orders of the best plan's placement.
-func (s *search) polish(rounds, effort int) {
+func (s *search) polish(first, rounds, effort int) {
 	s.setPlaces(s.best.Place)
-	s.reorderFor(rounds, effort)
+	s.reorderFor(first, rounds, effort)
 }

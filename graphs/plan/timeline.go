@@ -94,7 +94,7 @@ func (s *scheduler) earliest(v int32, r resource, ready float64) slot {
 			best, merit = slot{v, int32(u), t}, m
 		}
 	}
-	s.effort += 2 + len(lines)/2
+	s.effort += 1 + len(lines)/2
 	return best
 }
 
