@@ -9,11 +9,15 @@ import "math"
 //	1/capacity = max over θ in [0,1] of E[min over grants of H·(θc/C + (1−θ)b/B)]
 func (sc *Scenario) Capacity() float64 { return sc.capacity }
 
-func (sc *Scenario) findCapacity() float64 {
+func (sc *Scenario) findCapacity() (capacity, theta float64) {
 	pool := sc.settings.Pool
-	return 1 / maximize(0, 1, func(theta float64) float64 {
+	gap, theta := maximize(0, 1, func(theta float64) float64 {
 		return sc.leastPriced(0, theta/float64(pool.Cores), (1-theta)/float64(pool.Bandwidth))
 	})
+	if gap == 0 {
+		return math.Inf(1), 0.5
+	}
+	return 1 / gap, theta
 }
 
 // Bound is a mean cost (the mean response, unless energy has a weight) that no
@@ -76,11 +80,12 @@ func maximizeAbove0(f func(float64) float64) float64 {
 		}
 		at = next
 	}
-	return maximize(0, 4*high, f)
+	greatest, _ := maximize(0, 4*high, f)
+	return greatest
 }
 
 // maximize gives the greatest value of a concave f, by golden-section search.
-func maximize(low, high float64, f func(float64) float64) float64 {
+func maximize(low, high float64, f func(float64) float64) (greatest, at float64) {
 	const golden = math.Phi - 1
 	ends := max(f(low), f(high))
 	a, b := high-golden*(high-low), low+golden*(high-low)
@@ -96,5 +101,5 @@ func maximize(low, high float64, f func(float64) float64) float64 {
 			fa = f(a)
 		}
 	}
-	return max(ends, fa, fb)
+	return max(ends, fa, fb), a
 }

@@ -109,8 +109,8 @@ func (sc *Scenario) weigh(keep func(graph int) bool) {
 			sc.weights[i] = (named[i] + drawn*sc.weights[i]) / rows
 		}
 	}
-	sc.capacity = sc.findCapacity()
 	sc.scale = sc.findScale()
+	sc.capacity, sc.scale.CoreWeight = sc.findCapacity()
 }
 
 // mean is the mean of f over the graphs as users draw them.

@@ -15,9 +15,12 @@ type Scale struct {
 	Time float64 // the mean cost over all cells of all tables
 	Hold float64 // the mean hold time of the modest grants
 	Gap  float64 // the gap between arrivals at which the modest grants fill the pool
+	// CoreWeight is the θ of [Scenario.Capacity]: how far it is the cores, and not
+	// the bandwidth, that limit capacity.
+	CoreWeight float64
 }
 
-// Scale returns the scenario's units. All are above 0.
+// Scale returns the scenario's units. The three times are above 0.
 func (sc *Scenario) Scale() Scale { return sc.scale }
 
 func (sc *Scenario) findScale() Scale {

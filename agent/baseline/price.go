@@ -1,11 +1,11 @@
 package baseline
 
 import (
-	"context"
 	"fmt"
 	"math"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/simd"
 )
 
 // prices is the rule of both price policies. With T and H a grant's cost and
@@ -20,17 +20,71 @@ type prices struct {
 	K       float64
 }
 
+// market is a scenario laid out for the rule, which tuning applies some hundred
+// million times. It lists the useful grants only: at prices that are not
+// negative, no other can be the cheapest.
+type market struct {
+	pool     env.Pool
+	unit     float64 // of time, which keeps the offers within float32
+	profiles []*env.Profile
+	offers   [][]float32 // by profile
+}
+
+func newMarket(sc *env.Scenario) *market {
+	m := &market{pool: sc.Settings().Pool, unit: sc.Scale().Time, profiles: sc.Profiles()}
+	for _, p := range m.profiles {
+		m.offers = append(m.offers, m.layOut(p))
+	}
+	return m
+}
+
+// layOut gives three rows, of T, Hc and Hb, padded for the SIMD kernels.
+func (m *market) layOut(p *env.Profile) []float32 {
+	n := (len(p.Useful) + 15) / 16 * 16
+	rows := simd.Aligned(3 * n)
+	for j := range n {
+		rows[j] = math.MaxFloat32
+	}
+	for j, c := range p.Useful {
+		hold := c.HoldTime / m.unit
+		rows[j], rows[n+j], rows[2*n+j] = float32(c.Cost/m.unit), float32(hold*float64(c.Cores)), float32(hold*float64(c.Bandwidth))
+	}
+	return rows
+}
+
+func (m *market) offersOf(p *env.Profile) []float32 {
+	if p.Index >= 0 && p.Index < len(m.profiles) && m.profiles[p.Index].Table == p.Table {
+		return m.offers[p.Index]
+	}
+	return m.layOut(p)
+}
+
 type pricePolicy struct {
 	prices
-	pool             env.Pool
-	cores, bandwidth []float64 // the waits
+	*market
+	byFree           [2][]float64 // pᵢ · exp(−uᵢ · free share), by the free amount
+	cores, bandwidth []float64    // the waits
+	values           []float32
 }
 
-func (p prices) on(pool env.Pool) *pricePolicy {
-	return &pricePolicy{p, pool, make([]float64, pool.MaxCores), make([]float64, pool.MaxBandwidth)}
+func (p prices) on(m *market) *pricePolicy {
+	policy := pricePolicy{prices: p, market: m}
+	for i, size := range [2]int{m.pool.Cores, m.pool.Bandwidth} {
+		policy.byFree[i] = make([]float64, size+1)
+		for free := range policy.byFree[i] {
+			policy.byFree[i][free] = p.P[i] * math.Exp(-p.U[i]*float64(free)/float64(size))
+		}
+	}
+	return policy.withScratch()
 }
 
-func (p *pricePolicy) Fork(env.Seed) env.Policy { return p.on(p.pool) }
+func (p pricePolicy) withScratch() *pricePolicy {
+	p.cores, p.bandwidth = make([]float64, p.pool.MaxCores), make([]float64, p.pool.MaxBandwidth)
+	p.values = simd.Aligned(p.pool.Actions() + 15)
+	return &p
+}
+
+func (p *pricePolicy) Fork(env.Seed) env.Policy { return p.withScratch() }
 
 // String gives the tuned numbers.
 func (p *pricePolicy) String() string {
@@ -40,89 +94,21 @@ func (p *pricePolicy) String() string {
 	return fmt.Sprintf("p %.3g, %.3g; u %.3g, %.3g; v %.3g, %.3g; k %.3g", p.P[0], p.P[1], p.U[0], p.U[1], p.V[0], p.V[1], p.K)
 }
 
-// Choose looks at the useful grants only: at prices that are not negative, no
-// other can be the cheapest.
 func (p *pricePolicy) Choose(s *env.State) env.Grant {
-	free, q := s.Free(), float64(s.Behind())
-	perCore := p.P[0] * math.Exp(-p.U[0]*float64(free.Cores)/float64(p.pool.Cores)) * (1 + p.V[0]*q)
-	perUnit := p.P[1] * math.Exp(-p.U[1]*float64(free.Bandwidth)/float64(p.pool.Bandwidth)) * (1 + p.V[1]*q)
-	perWait := p.K * (1 + q)
+	free, q, profile := s.Free(), float64(s.Behind()), s.Head().Profile
+	perCore := p.byFree[0][min(free.Cores, p.pool.Cores)] * (1 + p.V[0]*q)
+	perUnit := p.byFree[1][min(free.Bandwidth, p.pool.Bandwidth)] * (1 + p.V[1]*q)
+	offers, useful := p.offersOf(profile), profile.Useful
+	values := p.values[:len(offers)/3]
+	simd.Combine(values, []float32{-1, -float32(perCore), -float32(perUnit)}, offers)
+	best := useful[min(simd.ArgMax(values), len(useful)-1)].Grant
+	if p.K == 0 || best.Cores <= free.Cores && best.Bandwidth <= free.Bandwidth {
+		return best // waiting only makes the others dearer
+	}
 	s.Waits(p.cores, p.bandwidth)
-	useful := s.Head().Profile.Useful
-	best, least := 0, math.Inf(1)
-	for i := range useful {
-		c := &useful[i]
-		if total := c.Cost + c.HoldTime*(perCore*float64(c.Cores)+perUnit*float64(c.Bandwidth)); total < least {
-			if total += perWait * max(p.cores[c.Cores-1], p.bandwidth[c.Bandwidth-1]); total < least {
-				best, least = i, total
-			}
-		}
+	perWait := p.K * (1 + q) / p.unit
+	for j := range useful {
+		values[j] -= float32(perWait * max(p.cores[useful[j].Cores-1], p.bandwidth[useful[j].Bandwidth-1]))
 	}
-	return useful[best].Grant
-}
-
-// pricesAt reads a point of the search. All but u are searched by their logs,
-// which keeps them above 0, and p by its value at a half-free pool, which moves
-// less with u.
-func pricesAt(x []float64) prices {
-	grow := func(log float64) float64 { return math.Exp(min(log, 40)) }
-	if len(x) == 2 {
-		return prices{P: [2]float64{grow(x[0]), grow(x[1])}}
-	}
-	u := [2]float64{min(max(2*x[2], -40), 40), min(max(2*x[3], -40), 40)}
-	return prices{
-		P: [2]float64{grow(x[0] + u[0]/2), grow(x[1] + u[1]/2)},
-		U: u,
-		V: [2]float64{grow(x[4]), grow(x[5])},
-		K: grow(x[6]),
-	}
-}
-
-func tuneStatic(ctx context.Context, sc *env.Scenario) (env.Policy, error) {
-	x, err := staticPoint(ctx, sc)
-	if err != nil {
-		return nil, err
-	}
-	return pricesAt(x).on(sc.Settings().Pool), nil
-}
-
-// staticPoint starts from a grid of prices from negligible to prohibitive.
-func staticPoint(ctx context.Context, sc *env.Scenario) ([]float64, error) {
-	return cached(ctx, sc, "static-price", func() ([]float64, error) {
-		pool, scale := sc.Settings().Pool, sc.Scale()
-		// At these prices a user's share of the pool costs about a mean run time.
-		perCore, perUnit := math.Log(scale.Time/scale.Gap/float64(pool.Cores)), math.Log(scale.Time/scale.Gap/float64(pool.Bandwidth))
-		var grid [][]float64
-		for i := -7.0; i <= 3; i += 1.25 {
-			for j := -7.0; j <= 3; j += 1.25 {
-				grid = append(grid, []float64{perCore + i, perUnit + j})
-			}
-		}
-		return search(ctx, sc, grid, []stage{{users: 8000, starts: 3, tries: 30, step: 0.6}, {users: 100_000, starts: 1, tries: 30, step: 0.2}})
-	})
-}
-
-// tuneAdaptive starts from rules around the best static prices.
-func tuneAdaptive(ctx context.Context, sc *env.Scenario) (env.Policy, error) {
-	static, err := staticPoint(ctx, sc)
-	if err != nil {
-		return nil, err
-	}
-	x, err := cached(ctx, sc, "adaptive-price", func() ([]float64, error) {
-		grid := [][]float64{{static[0], static[1], 0, 0, -8, -8, -8}}
-		for _, cores := range []float64{-2, -1, 0} {
-			for _, bandwidth := range []float64{-2, -1, 0} {
-				for _, u := range []float64{0.5, 1.5} {
-					for _, v := range []float64{-3, -1} {
-						grid = append(grid, []float64{static[0] + cores, static[1] + bandwidth, u, u, v, v, 0})
-					}
-				}
-			}
-		}
-		return search(ctx, sc, grid, []stage{{users: 16_000, starts: 4, tries: 160, step: 0.8}, {users: 100_000, starts: 1, tries: 200, step: 0.4}})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return pricesAt(x).on(sc.Settings().Pool), nil
+	return useful[min(simd.ArgMax(values), len(useful)-1)].Grant
 }

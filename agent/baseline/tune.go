@@ -6,10 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/cache"
@@ -50,50 +47,6 @@ func race[T any](ctx context.Context, sc *env.Scenario, field []T, users, keep i
 		kept[i] = entries[i].value
 	}
 	return kept, err
-}
-
-// A stage of a search runs Nelder-Mead from each of the best points so far.
-type stage struct {
-	users, starts, tries int
-	step                 float64 // the size of the first simplex
-}
-
-// search finds the point of the best prices.
-func search(ctx context.Context, sc *env.Scenario, points [][]float64, stages []stage) (_ []float64, err error) {
-	pool := sc.Settings().Pool
-	policy := func(x []float64) env.Policy { return pricesAt(x).on(pool) }
-	for _, s := range stages {
-		if points, err = race(ctx, sc, points, s.users, s.starts, policy); err != nil {
-			return nil, err
-		}
-		err = parallel.For(ctx, len(points), func(i int) (err error) {
-			points[i], err = descend(points[i], s, func(x []float64) (float64, error) { return cost(ctx, sc, policy(x), s.users) })
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return points[0], nil
-}
-
-func descend(start []float64, s stage, f func([]float64) (float64, error)) ([]float64, error) {
-	var failure error
-	problem := optimize.Problem{Func: func(x []float64) float64 {
-		if failure != nil {
-			return math.MaxFloat64
-		}
-		var value float64
-		value, failure = f(x)
-		return value
-	}}
-	// The budget alone ends it: a test of convergence would depend on the unit of time.
-	settings := &optimize.Settings{FuncEvaluations: s.tries, Converger: optimize.NeverTerminate{}}
-	result, err := optimize.Minimize(problem, start, settings, &optimize.NelderMead{SimplexSize: s.step})
-	if err = cmp.Or(failure, err); err != nil {
-		return nil, err
-	}
-	return result.X, nil
 }
 
 // cached keeps what tuning finds under all that it depends on.
