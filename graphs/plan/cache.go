@@ -11,7 +11,7 @@ import (
 )
 
 // version must rise with every change that can alter a plan.
-const version = 4
+const version = 5
 
 // A graph of fewer than smallTasks tasks is planned in about the time that it
 // takes to store a file, so batchSize of them share a cache entry.

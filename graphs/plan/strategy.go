@@ -41,7 +41,7 @@ func (s *search) plan(rule string) {
 func (s *search) planOn(at side) {
 	s.placeAll(at)
 	if s.hasData() {
-		s.reorderFor(0, 4, s.budget()/10)
+		s.reorderFor(0, 30, s.budget()/6)
 	} else {
 		s.reorderFor(0, 4*len(s.tasks), s.budget())
 	}
