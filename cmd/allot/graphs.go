@@ -1,7 +1,110 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"slices"
 
-func newGraphs(_ streams) *cobra.Command {
-	return group("graphs", "Inspect, plan, generate and convert graphs")
+	"github.com/spf13/cobra"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/format"
+	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/cache"
+	"github.com/allot-rl/allot/internal/nearest"
+	"github.com/allot-rl/allot/internal/results"
+)
+
+func newGraphs(s streams) *cobra.Command {
+	return group("graphs", "Inspect, plan, generate and convert graphs",
+		newGraphsInfo(s), newGraphsPlan(s), newGraphsTable(s), newGraphsGenerate(s), newGraphsConvert(s))
+}
+
+const autoLinkHelp = `An auto link speed follows from the graphs given here, unless --graphs or the
+settings name a library: then it is that library's, as in its scenario.`
+
+// libraryFlags choose graphs and the platform to plan them on. No queue is
+// built, so they serve even where offloading does not pay.
+type libraryFlags struct {
+	scenarioFlags
+	graph string
+}
+
+func (f *libraryFlags) add(cmd *cobra.Command) {
+	f.scenarioFlags.add(cmd)
+	cmd.Flags().StringVar(&f.graph, "graph", "", "take only the graph of this `NAME`")
+}
+
+// selection is the graphs that a command line names, and the settings for them.
+type selection struct {
+	graphs   []*graphs.Graph
+	settings env.Settings
+	autoFrom int // the number of graphs that an auto link speed follows from, or 0
+}
+
+func (f *libraryFlags) open(s streams, paths []string) (sel selection, err error) {
+	chosen, err := f.settings(s)
+	if err != nil {
+		return sel, err
+	}
+	given := chosen.Env
+	if len(given.Graphs) == 0 {
+		if given.Graphs = paths; len(paths) == 0 {
+			return sel, usagef("name a file, folder or glob of graphs; allot graphs generate writes the default ones")
+		}
+	}
+	if sel.graphs, sel.settings, err = env.LoadLibrary(given, env.Options{Warn: s.console.Warn}); err != nil {
+		return sel, err
+	}
+	if given.Platform.LinkSpeed == 0 {
+		sel.autoFrom = len(sel.graphs)
+	}
+	if len(paths) > 0 && !slices.Equal(paths, given.Graphs) {
+		if sel.graphs, err = format.Load(paths, s.console.Warn); err != nil {
+			return sel, err
+		}
+	}
+	if f.graph != "" {
+		g, err := findGraph(sel.graphs, f.graph)
+		if err != nil {
+			return sel, err
+		}
+		sel.graphs = []*graphs.Graph{g}
+	}
+	return sel, nil
+}
+
+func findGraph(library []*graphs.Graph, name string) (*graphs.Graph, error) {
+	var names []string
+	for _, g := range library {
+		if g.Name == name {
+			return g, nil
+		}
+		names = append(names, g.Name)
+	}
+	return nil, usagef("there is no graph %q%s; allot graphs info lists the names", name, nearest.Hint(name, names))
+}
+
+// only is the one graph of a command that takes no more.
+func (sel selection) only() (*graphs.Graph, error) {
+	if len(sel.graphs) > 1 {
+		return nil, usagef("there are %d graphs; choose one, as in --graph %q", len(sel.graphs), sel.graphs[0].Name)
+	}
+	return sel.graphs[0], nil
+}
+
+// planner says what an auto link speed came to, and returns the planner with a
+// progress bar, which done takes off the screen.
+func (sel selection) planner(s streams) (p plan.Planner, done func()) {
+	if sel.autoFrom > 0 {
+		s.console.Notef("link speed %s (auto, from %s)", results.Figure(sel.settings.Platform.LinkSpeed), results.Count(sel.autoFrom, "graph"))
+	}
+	progress := s.console.Progress("planning")
+	p = sel.settings.Planner()
+	p.CacheDir, p.Progress = cache.Dir(), progress.Count
+	return p, progress.Close
+}
+
+func grantText(cores, bandwidth int) string {
+	return fmt.Sprintf("%s and %s", results.Count(cores, "core"), results.Count(bandwidth, "unit"))
 }

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/plots"
+)
+
+type tableOptions struct {
+	libraryFlags
+	out  figureFiles
+	json bool
+}
+
+func newGraphsTable(s streams) *cobra.Command {
+	var o tableOptions
+	cmd := &cobra.Command{
+		Use:   "table PATH...",
+		Short: "Print each graph's run time and hold time for every grant",
+		Long:  "Print each graph's run time and hold time for every grant. In JSON, a matrix is\n[cores-1][bandwidth-1].\n\n" + autoLinkHelp,
+		Example: `  allot graphs table workflows/ --json
+  allot graphs table app.json --out heat.png`,
+		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), s, paths) },
+	}
+	o.add(cmd)
+	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	cmd.Flags().Var(&o.out, "out", "draw one graph's heat map"+figureFilesHelp)
+	return cmd
+}
+
+type graphTable struct {
+	Name      string      `json:"name"`
+	LinkSpeed float64     `json:"link_speed"`
+	RunTime   [][]float64 `json:"run_time"`
+	HoldTime  [][]float64 `json:"hold_time"`
+	Energy    [][]float64 `json:"energy"`
+	Cost      [][]float64 `json:"cost"`
+	Local     float64     `json:"local_run_time"`
+}
+
+func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error {
+	sel, err := o.open(s, paths)
+	if err != nil {
+		return err
+	}
+	if _, err := sel.only(); err != nil && len(o.out) > 0 {
+		return err
+	}
+	planner, done := sel.planner(s)
+	defer done()
+	planned, err := planner.Tables(ctx, sel.graphs)
+	if err != nil {
+		return err
+	}
+	tables := make([]graphTable, len(planned))
+	for i, t := range planned {
+		tables[i] = graphTable{
+			Name: sel.graphs[i].Name, LinkSpeed: planner.Platform.LinkSpeed, Local: t.Local.RunTime,
+			RunTime:  matrix(t, func(c plan.Cell) float64 { return c.RunTime }),
+			HoldTime: matrix(t, func(c plan.Cell) float64 { return c.HoldTime }),
+			Energy:   matrix(t, func(c plan.Cell) float64 { return c.Energy }),
+			Cost:     matrix(t, func(c plan.Cell) float64 { return c.Cost }),
+		}
+	}
+	if t := tables[0]; len(o.out) > 0 {
+		if err := o.out.save(plots.HeatMap(plots.Table{Title: t.Name, RunTime: t.RunTime, HoldTime: t.HoldTime})); err != nil {
+			return err
+		}
+	}
+	if o.json {
+		return results.WriteJSON(s.out, tables)
+	}
+	var blocks []string
+	for _, t := range tables {
+		blocks = append(blocks, fmt.Sprintf("%q: run time %s on the device alone\n", t.Name, results.Figure(t.Local)),
+			matrixText("run time", t.RunTime), matrixText("hold time", t.HoldTime))
+		if planner.EnergyWeight > 0 {
+			blocks = append(blocks, matrixText("energy", t.Energy), matrixText("cost", t.Cost))
+		}
+	}
+	_, err = io.WriteString(s.out, strings.Join(blocks, "\n"))
+	return err
+}
+
+func matrix(t *plan.Table, figure func(plan.Cell) float64) [][]float64 {
+	m := make([][]float64, t.MaxCores)
+	for i, cell := range t.Cells {
+		m[i/t.MaxBandwidth] = append(m[i/t.MaxBandwidth], figure(cell))
+	}
+	return m
+}
+
+func matrixText(name string, m [][]float64) string {
+	t := results.Table{Header: []string{name, "1 unit"}}
+	for b := 2; b <= len(m[0]); b++ {
+		t.Header = append(t.Header, strconv.Itoa(b))
+	}
+	for c, values := range m {
+		row := []string{results.Count(c+1, "core")}
+		for _, x := range values {
+			row = append(row, results.Figure(x))
+		}
+		t.Add(row...)
+	}
+	return t.Text()
+}
