@@ -1,0 +1,102 @@
+package sweep
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// State is how far a run is.
+type State string
+
+// The states of a run.
+const (
+	Done    State = "done"
+	Running State = "running"
+	Queued  State = "queued" // with Slurm
+	Stopped State = "stopped"
+	Waiting State = "waiting"
+	Changed State = "changed" // begun under another spec
+	Failed  State = "failed"
+)
+
+// Status is one run's state.
+type Status struct {
+	Name        string // the folder below runs
+	Label       string // of its cell
+	Seed        uint64
+	State       State
+	Step, Steps int    // as last saved, and in all
+	Cause       string // of a failure
+}
+
+// Status lists a shard's runs. queued names those that Slurm has.
+func (s *Sweep) Status(shard Shard, queued map[string]bool) (list []Status) {
+	for _, t := range shard.of(s.tasks()) {
+		list = append(list, t.status(queued[t.name]))
+	}
+	return list
+}
+
+// Preview is Status for a spec that is not saved yet.
+func (s *Sweep) Preview(shard Shard) []Status {
+	changed := map[string]bool{}
+	tasks, _ := s.changed()
+	for _, t := range tasks {
+		changed[t.name] = true
+	}
+	list := s.Status(shard, nil)
+	for i := range list {
+		if changed[list[i].Name] {
+			list[i].State, list[i].Step = Changed, 0
+		}
+	}
+	return list
+}
+
+func (t task) status(queued bool) Status {
+	s := Status{Name: t.name, Label: t.label, Seed: t.seed, State: Waiting, Steps: t.settings.Agent.Train.Steps}
+	if t.done() {
+		s.State, s.Step = Done, s.Steps
+		return s
+	}
+	if log, err := t.folder.Metrics(); err == nil && len(log) > 0 {
+		s.Step = log[len(log)-1].Step
+	}
+	switch cause, err := os.ReadFile(t.path(failureFile)); {
+	case t.claimed():
+		s.State = Running
+	case queued:
+		s.State = Queued
+	case err == nil:
+		s.State, s.Cause = Failed, strings.TrimSpace(string(cause))
+	case t.folder.Exists():
+		s.State = Stopped
+	}
+	return s
+}
+
+// claimed reports whether a worker has the run. It needs no right to write.
+func (t task) claimed() bool {
+	probe := flock.New(t.claim().Path(), flock.SetFlag(os.O_RDONLY))
+	free, err := probe.TryRLock()
+	_ = probe.Close()
+	return err == nil && !free
+}
+
+// Tally words how many runs are in each state.
+func Tally(list []Status) string {
+	counts := map[State]int{}
+	for _, s := range list {
+		counts[s.State]++
+	}
+	text := fmt.Sprintf("%d of %d runs done", counts[Done], len(list))
+	for _, state := range []State{Running, Queued, Stopped, Waiting, Changed, Failed} {
+		if counts[state] > 0 {
+			text += fmt.Sprintf(", %d %s", counts[state], state)
+		}
+	}
+	return text
+}
