@@ -56,8 +56,21 @@ func (s *Sweep) Preview(shard Shard) []Status {
 	return list
 }
 
+// Runs is Status for a spec without a folder.
+func (s *Spec) Runs(shard Shard) (list []Status) {
+	nowhere := Sweep{spec: s, inputs: make([]inputs, len(s.cells))}
+	for _, t := range shard.of(nowhere.tasks()) {
+		list = append(list, t.waiting())
+	}
+	return list
+}
+
+func (t task) waiting() Status {
+	return Status{Name: t.name, Label: t.label, Seed: t.seed, State: Waiting, Steps: t.settings.Agent.Train.Steps}
+}
+
 func (t task) status(queued bool) Status {
-	s := Status{Name: t.name, Label: t.label, Seed: t.seed, State: Waiting, Steps: t.settings.Agent.Train.Steps}
+	s := t.waiting()
 	if t.done() {
 		s.State, s.Step = Done, s.Steps
 		return s
