@@ -40,6 +40,7 @@ func (e Estimate) shown(ceiling float64) []float64 {
 type Score struct {
 	Policy string
 	Estimate
+	Unstable bool // as in a [Point]
 }
 
 // Comparison is the data of [Compare].
@@ -53,13 +54,19 @@ type Comparison struct {
 // Compare draws policies side by side, best first, each with its interval and
 // its value, and the bound as a line.
 func Compare(c Comparison) (*Figure, error) {
+	f := c.figure(plainWidth, Estimate.text)
+	f.narrow = c.figure(columnWidth, func(e Estimate) string { return Estimate{Value: e.Value}.text() })
+	return f, nil
+}
+
+func (c Comparison) figure(across vg.Length, text func(Estimate) string) *Figure {
 	quantity := cmp.Or(c.Quantity, "mean response")
-	f := &Figure{about: "Policies by " + quantity, width: plainWidth, height: 45 + 19*vg.Length(max(2, len(c.Scores))), across: []int{1}}
-	f.record("policy", "value", "low", "high")
+	f := &Figure{about: "Policies by " + quantity, width: across, height: 45 + 19*vg.Length(max(2, len(c.Scores))), across: []int{1}}
+	f.record("policy", "value", "low", "high", "unstable")
 	var values []float64
 	for _, s := range c.Scores {
 		low, high := s.ends()
-		f.record(s.Policy, s.Value, low, high)
+		f.record(s.Policy, s.Value, low, high, s.Unstable)
 		values = append(values, s.Value)
 	}
 	ceiling := contenders(2, values)
@@ -74,9 +81,12 @@ func Compare(c Comparison) (*Figure, error) {
 	}
 	bounded := c.Bound > 0 && finite(c.Bound)
 	if bounded {
-		f.record(boundName, c.Bound, "", "")
+		f.record(boundName, c.Bound, "", "", "")
 		f.legend = []entry{{name: "bound " + number(c.Bound), style: looks.of(boundName), line: true}}
 		shown = append(shown, c.Bound)
+	}
+	if slices.ContainsFunc(scores, func(s Score) bool { return s.Unstable }) {
+		f.legend = append(f.legend, hollowEntry("unstable"))
 	}
 	p := panel{
 		x:     linearAxis(timed(quantity, c.TimeUnit), 0.1, shown...),
@@ -84,32 +94,36 @@ func Compare(c Comparison) (*Figure, error) {
 		empty: len(scores) == 0,
 	}
 	for _, s := range scores {
-		p.right = max(p.right, width(s.text(), tickSize)+8)
+		p.right = max(p.right, width(text(s.Estimate), tickSize)+8)
 	}
 	p.draw = func(a *area) {
 		if bounded {
 			a.StrokeLine2(policyStyles[boundName].line(1), a.px(c.Bound), a.Min.Y, a.px(c.Bound), a.Max.Y)
 		}
 		for i, s := range scores {
-			s.draw(a, float64(i), lines[i])
+			s.draw(a, float64(i), lines[i], text(s.Estimate))
 		}
 	}
 	f.panels = []panel{p}
-	return f, nil
+	return f
 }
 
-func (s Score) draw(a *area, row float64, look style) {
+func (s Score) draw(a *area, row float64, look style, text string) {
 	y := a.py(row)
-	a.write(s.text(), tickSize, ink, vg.Point{X: a.Max.X + 6, Y: y}, draw.XLeft)
+	a.write(text, tickSize, ink, vg.Point{X: a.Max.X + 6, Y: y}, draw.XLeft)
 	switch {
 	case s.Value > a.x.max:
-		a.arrowhead(look.colour, vg.Point{X: a.Max.X, Y: y}, 1, 0, false)
-		a.write("off the scale", noteSize, grey, vg.Point{X: a.Max.X - 11, Y: y}, draw.XRight)
+		a.arrowhead(look.colour, vg.Point{X: a.Max.X, Y: y}, 1, 0, s.Unstable)
+		note := "off the scale"
+		if s.Unstable {
+			note = "unstable, " + note
+		}
+		a.write(note, noteSize, grey, vg.Point{X: a.Max.X - 11, Y: y}, draw.XRight)
 	case finite(s.Value):
 		if s.hasInterval() {
 			a.interval(look.colour, a.at(s.Low, row), a.at(s.High, row))
 		}
-		a.mark(look, a.at(s.Value, row), false)
+		a.mark(look, a.at(s.Value, row), s.Unstable)
 	}
 }
 

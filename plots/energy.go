@@ -11,6 +11,7 @@ type Weighted struct {
 	Weight   float64
 	Energy   float64 // the device's, per user
 	Response Estimate
+	Unstable bool // as in a [Point]
 }
 
 // Tradeoff is the data of [Energy].
@@ -24,20 +25,20 @@ type Tradeoff struct {
 // are joined in the order of their weights, and labelled with them.
 func Energy(t Tradeoff) (*Figure, error) {
 	f := &Figure{about: "Mean response against energy", width: plainWidth, height: 260, across: []int{1}}
-	f.record("policy", "weight", "energy", "response", "low", "high")
+	f.record("policy", "weight", "energy", "response", "low", "high", "unstable")
 	var tracks []track
 	looks := styles{}
 	for _, r := range t.Results {
 		low, high := r.Response.ends()
-		f.record(r.Policy, r.Weight, r.Energy, r.Response.Value, low, high)
+		f.record(r.Policy, r.Weight, r.Energy, r.Response.Value, low, high, r.Unstable)
 		trackOf(&tracks, looks, r.Policy).joined = true
 	}
 	var series []Series
 	for _, r := range slices.SortedStableFunc(slices.Values(t.Results), func(a, b Weighted) int { return cmp.Compare(a.Weight, b.Weight) }) {
-		trackOf(&tracks, looks, r.Policy).add(spot{x: r.Energy, y: r.Response, label: number(r.Weight)})
-		series = append(series, Series{r.Policy, []Point{{X: r.Weight, Estimate: r.Response}}})
+		trackOf(&tracks, looks, r.Policy).add(spot{x: r.Energy, y: r.Response, hollow: r.Unstable, label: number(r.Weight)})
+		series = append(series, Series{Policy: r.Policy, Points: []Point{{X: r.Weight, Estimate: r.Response, Unstable: r.Unstable}}})
 	}
-	p := f.trackPanel(tracks, timed("mean response", t.TimeUnit), sweepCeiling(series), "")
+	p := f.trackPanel(tracks, timed("mean response", t.TimeUnit), sweepCeiling(series), "unstable")
 	p.x = linearAxis("device energy per user ("+cmp.Or(t.EnergyUnit, "energy units")+")", 0.08, trackXs(tracks)...)
 	p.notes = []string{"Beside each point: the weight of energy"}
 	f.panels = []panel{p}

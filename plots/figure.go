@@ -50,13 +50,16 @@ type Figure struct {
 	across []int     // panels in each row; the last number repeats
 	panels []panel
 	legend []entry
+	narrow *Figure    // what Narrow returns, where stacking the panels is not enough
 	rows   [][]string // the CSV, header first
 }
 
-// Widths in points: the text of a two-column page, and a figure of one panel.
+// Widths in points: one column and the text of a two-column page, and a figure of
+// one panel.
 const (
-	pageWidth  = 7.5 * vg.Inch
-	plainWidth = 6 * vg.Inch
+	columnWidth = 3.5 * vg.Inch
+	pageWidth   = 7.5 * vg.Inch
+	plainWidth  = 6 * vg.Inch
 )
 
 const pngDPI = 150
@@ -66,6 +69,17 @@ var writers = map[string]func(*Figure, io.Writer) error{
 	"svg": (*Figure).writeSVG,
 	"pdf": (*Figure).writePDF,
 	"csv": (*Figure).writeCSV,
+}
+
+// Narrow returns the figure with its panels one above the other, 3.5 inches wide
+// and with text of the same size: for one column of a paper, or a phone.
+func (f *Figure) Narrow() *Figure {
+	if f.narrow != nil {
+		return f.narrow
+	}
+	narrow := *f
+	narrow.width, narrow.across = columnWidth, []int{1}
+	return &narrow
 }
 
 // Save replaces the file at path, atomically. The ending chooses the format:

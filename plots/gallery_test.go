@@ -101,8 +101,8 @@ func gallery() map[string]*Figure {
 	var tradeoff Tradeoff
 	search := Search{Target: 6, CostUnit: "$ per hour"}
 	for i, l := range append([]Level{{"dqn", 2.76}}, rivals...) {
-		comparison.Scores = append(comparison.Scores, Score{l.Name, about(l.Value)})
-		odd.Scores = append(odd.Scores, Score{oddNames[i], about(l.Value)})
+		comparison.Scores = append(comparison.Scores, Score{Policy: l.Name, Estimate: about(l.Value)})
+		odd.Scores = append(odd.Scores, Score{Policy: oddNames[i], Estimate: about(l.Value)})
 		sample, series, kind := Sample{Policy: l.Name}, Series{Policy: l.Name}, Series{Policy: oddNames[i]}
 		for range 10_000 {
 			sample.Times = append(sample.Times, l.Value*math.Exp((0.3+0.03*float64(i))*rng.NormFloat64()))
@@ -119,7 +119,7 @@ func gallery() map[string]*Figure {
 			continue
 		}
 		for _, w := range []float64{0, 0.1, 0.3, 1, 3} {
-			tradeoff.Results = append(tradeoff.Results, Weighted{l.Name, w, 1 + l.Value/(1+w), about(l.Value + 0.5*w)})
+			tradeoff.Results = append(tradeoff.Results, Weighted{Policy: l.Name, Weight: w, Energy: 1 + l.Value/(1+w), Response: about(l.Value + 0.5*w)})
 		}
 		for cores := 12; cores <= 44; cores += 4 {
 			for _, units := range []int{cores, cores * 3 / 2} {
@@ -128,7 +128,7 @@ func gallery() map[string]*Figure {
 			}
 		}
 	}
-	load.Series = append(load.Series, Series{"bound", []Point{{X: 0.2, Estimate: Estimate{Value: 2}}, {X: 0.6, Estimate: Estimate{Value: 2.53}}, {X: 0.95, Estimate: Estimate{Value: 3.2}}}})
+	load.Series = append(load.Series, Series{Policy: "bound", Points: []Point{{X: 0.2, Estimate: Estimate{Value: 2}}, {X: 0.6, Estimate: Estimate{Value: 2.53}}, {X: 0.95, Estimate: Estimate{Value: 3.2}}}})
 	timeline := Timeline{Cores: 40, Bandwidth: 60}
 	for m := (Moment{}); m.Time < 160; m.Time += rng.ExpFloat64() / 12 {
 		m.Cores, m.Bandwidth = max(0, min(40, m.Cores+rng.IntN(6)-2-m.Cores/30)), max(0, min(60, m.Bandwidth+rng.IntN(8)-3-m.Bandwidth/45))

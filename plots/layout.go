@@ -30,6 +30,17 @@ type entry struct {
 	fill   color.NRGBA // of a box behind the line, unless transparent
 }
 
+func hollowEntry(means string) entry {
+	return entry{name: "hollow: " + means, style: style{colour: grey}, marker: true, hollow: true}
+}
+
+// addEntry adds to the legend what no other panel has added.
+func (f *Figure) addEntry(e entry) {
+	if !slices.ContainsFunc(f.legend, func(other entry) bool { return other.name == e.name }) {
+		f.legend = append(f.legend, e)
+	}
+}
+
 // Lengths in points.
 const (
 	margin     = 6
@@ -51,10 +62,12 @@ func (f *Figure) size(t typesetter) (w, h vg.Length) {
 	return f.width, h
 }
 
+func (f *Figure) acrossAt(row int) int { return f.across[min(row, len(f.across)-1)] }
+
 func (f *Figure) panelRows() [][]panel {
 	var rows [][]panel
 	for rest := f.panels; len(rest) > 0; {
-		n := min(len(rest), f.across[min(len(rows), len(f.across)-1)])
+		n := min(len(rest), f.acrossAt(len(rows)))
 		rows, rest = append(rows, rest[:n]), rest[n:]
 	}
 	return rows
@@ -104,8 +117,8 @@ func (f *Figure) draw(c vg.Canvas, t typesetter) {
 	}
 	var all []placed
 	dataLeft := map[vg.Length]vg.Length{} // by left edge, so that a column's y axes line up
-	for _, row := range f.panelRows() {
-		cell := (w - 2*margin + gutter) / vg.Length(len(row))
+	for r, row := range f.panelRows() {
+		cell := (w - 2*margin + gutter) / vg.Length(f.acrossAt(r))
 		var head vg.Length
 		for _, p := range row {
 			head = max(head, p.headHeight(t, cell-noteIndent))
@@ -194,7 +207,7 @@ func (p panel) axes(t typesetter, size vg.Point) *plot.Plot {
 		x.ticks = thinTicks(x.ticks, room)
 	}
 	set(&made.X, x, room, room/vg.Length(max(1, len(x.ticks))))
-	set(&made.Y, p.y, size.Y-15, nameRoom*0.8)
+	set(&made.Y, p.y, size.Y-15, min(nameRoom*0.8, size.X*0.4))
 	return made
 }
 

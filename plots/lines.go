@@ -19,6 +19,7 @@ type Point struct {
 type Series struct {
 	Policy string
 	Points []Point
+	Panel  string // the title of the panel that it is drawn in; all panels share their scales
 }
 
 // Sweep is the data of [Lines].
@@ -38,38 +39,87 @@ type Sweep struct {
 func Lines(s Sweep) (*Figure, error) {
 	quantity := cmp.Or(s.Quantity, "mean response")
 	f := &Figure{about: quantity + " against " + s.XLabel, width: plainWidth, height: 250, across: []int{1}}
-	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable")
-	var tracks []track
-	looks := styles{}
+	if err := s.record(f); err != nil {
+		return nil, err
+	}
+	looks, ceiling := styles{}, 0.0
+	var panels [][]track
+	var titles []string
 	for _, series := range s.Series {
-		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0}
+		if !slices.Contains(titles, series.Panel) {
+			titles = append(titles, series.Panel)
+			own := slices.DeleteFunc(slices.Clone(s.Series), func(other Series) bool { return other.Panel != series.Panel })
+			panels = append(panels, s.tracks(own, looks))
+			if c := sweepCeiling(own); c < huge {
+				ceiling = max(ceiling, c)
+			}
+		}
+	}
+	if len(panels) == 0 {
+		panels, titles = [][]track{nil}, []string{""}
+	} else if len(panels) > 1 {
+		f.width, f.height, f.across = pageWidth, 200, []int{2}
+	}
+	ceiling = cmp.Or(ceiling, huge)
+	all := slices.Concat(panels...)
+	var shown []float64
+	for _, t := range all {
+		for _, spot := range t.spots {
+			shown = append(shown, spot.y.shown(ceiling)...)
+		}
+	}
+	for i, tracks := range panels {
+		p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), ceiling, "unstable", slices.Clip(shown)...)
+		p.title, p.x = titles[i], s.axis(trackXs(all))
+		f.panels = append(f.panels, p)
+	}
+	return f, nil
+}
+
+// record checks the points and writes the CSV.
+func (s Sweep) record(f *Figure) error {
+	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable", "panel")
+	for _, series := range s.Series {
 		for _, p := range series.Points {
 			var x any = p.X
 			if len(s.Categories) > 0 {
 				if p.X != math.Trunc(p.X) || p.X < 0 || p.X >= float64(len(s.Categories)) {
-					return nil, fmt.Errorf("policy %q has a point at %v, which is no index into the %d categories", series.Policy, p.X, len(s.Categories))
+					return fmt.Errorf("policy %q has a point at %v, which is no index into the %d categories", series.Policy, p.X, len(s.Categories))
 				}
 				x = s.Categories[int(p.X)]
-				p.X += 0.6 * ((float64(len(tracks))+0.5)/float64(len(s.Series)) - 0.5) // side by side
 			}
 			low, high := p.ends()
-			f.record(series.Policy, x, p.Value, low, high, p.Unstable)
+			f.record(series.Policy, x, p.Value, low, high, p.Unstable, series.Panel)
+		}
+	}
+	return nil
+}
+
+// tracks are the series of one panel.
+func (s Sweep) tracks(own []Series, looks styles) (tracks []track) {
+	for i, series := range own {
+		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0}
+		for _, p := range series.Points {
+			if len(s.Categories) > 0 {
+				p.X += 0.6 * ((float64(i)+0.5)/float64(len(own)) - 0.5) // side by side
+			}
 			t.add(spot{x: p.X, y: p.Estimate, hollow: p.Unstable})
 		}
 		t.sort()
 		tracks = append(tracks, t)
 	}
-	p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), sweepCeiling(s.Series), "unstable")
-	xs := trackXs(tracks)
-	p.x = wideAxis(s.XLabel, 0.05, 25, xs...)
-	if p.x.scale == nil && !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) }) {
-		p.x = p.x.whole()
-	}
+	return tracks
+}
+
+func (s Sweep) axis(xs []float64) axis {
 	if len(s.Categories) > 0 {
-		p.x = nameAxis(s.XLabel, s.Categories)
+		return nameAxis(s.XLabel, s.Categories)
 	}
-	f.panels = []panel{p}
-	return f, nil
+	x := wideAxis(s.XLabel, 0.05, 25, xs...)
+	if x.scale == nil && !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) }) {
+		return x.whole()
+	}
+	return x
 }
 
 // sweepCeiling follows the best stable policy across the sweep, and leaves room

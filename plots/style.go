@@ -3,6 +3,7 @@ package plots
 import (
 	"image/color"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -143,6 +144,9 @@ func (taken styles) of(name string) style {
 	}
 	n := int(hash % uint32(len(spare)))
 	colour := spare[n]
+	if policy, _, _ := strings.Cut(name, ":"); policy == "dqn" {
+		colour, n = blue, 0 // one of several agents
+	}
 	for _, other := range taken {
 		if other.colour == colour {
 			n++

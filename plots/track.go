@@ -50,14 +50,14 @@ func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, holl
 	shown, anyHollow := also, false
 	for _, t := range tracks {
 		if len(t.spots) > 0 {
-			f.legend = append(f.legend, entry{name: t.name, style: t.style, line: t.joined, marker: t.marked()})
+			f.addEntry(entry{name: t.name, style: t.style, line: t.joined, marker: t.marked()})
 		}
 		for _, s := range t.spots {
 			shown, anyHollow = append(shown, s.y.shown(ceiling)...), anyHollow || s.hollow
 		}
 	}
 	if anyHollow {
-		f.legend = append(f.legend, entry{name: "hollow: " + hollowMeans, style: style{colour: grey}, marker: true, hollow: true})
+		f.addEntry(hollowEntry(hollowMeans))
 	}
 	return panel{y: linearAxis(yLabel, 0.1, shown...), empty: len(trackXs(tracks)) == 0, draw: func(a *area) {
 		for _, t := range slices.Backward(tracks) { // the first on top

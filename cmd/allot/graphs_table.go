@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/figures"
 	"github.com/allot-rl/allot/internal/results"
 	"github.com/allot-rl/allot/plots"
 )
@@ -64,14 +65,14 @@ func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error
 	for i, t := range planned {
 		tables[i] = graphTable{
 			Name: sel.graphs[i].Name, LinkSpeed: planner.Platform.LinkSpeed, Local: t.Local.RunTime,
-			RunTime:  matrix(t, func(c plan.Cell) float64 { return c.RunTime }),
-			HoldTime: matrix(t, func(c plan.Cell) float64 { return c.HoldTime }),
-			Energy:   matrix(t, func(c plan.Cell) float64 { return c.Energy }),
-			Cost:     matrix(t, func(c plan.Cell) float64 { return c.Cost }),
+			RunTime:  figures.Matrix(t, func(c plan.Cell) float64 { return c.RunTime }),
+			HoldTime: figures.Matrix(t, func(c plan.Cell) float64 { return c.HoldTime }),
+			Energy:   figures.Matrix(t, func(c plan.Cell) float64 { return c.Energy }),
+			Cost:     figures.Matrix(t, func(c plan.Cell) float64 { return c.Cost }),
 		}
 	}
-	if t := tables[0]; len(o.out) > 0 {
-		if err := o.out.save(plots.HeatMap(plots.Table{Title: t.Name, RunTime: t.RunTime, HoldTime: t.HoldTime})); err != nil {
+	if len(o.out) > 0 {
+		if err := o.out.save(plots.HeatMap(figures.Table(tables[0].Name, planned[0]))); err != nil {
 			return err
 		}
 	}
@@ -88,14 +89,6 @@ func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error
 	}
 	_, err = io.WriteString(s.out, strings.Join(blocks, "\n"))
 	return err
-}
-
-func matrix(t *plan.Table, figure func(plan.Cell) float64) [][]float64 {
-	m := make([][]float64, t.MaxCores)
-	for i, cell := range t.Cells {
-		m[i/t.MaxBandwidth] = append(m[i/t.MaxBandwidth], figure(cell))
-	}
-	return m
 }
 
 func matrixText(name string, m [][]float64) string {

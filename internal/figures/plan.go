@@ -41,3 +41,21 @@ func Plan(graph string, g env.Grant, p *plan.Plan) plots.Plan {
 	}
 	return chart
 }
+
+// Table is the data of a table's heat map.
+func Table(graph string, t *plan.Table) plots.Table {
+	return plots.Table{
+		Title:    graph,
+		RunTime:  Matrix(t, func(c plan.Cell) float64 { return c.RunTime }),
+		HoldTime: Matrix(t, func(c plan.Cell) float64 { return c.HoldTime }),
+	}
+}
+
+// Matrix is one figure of each cell, at [cores-1][bandwidth-1].
+func Matrix(t *plan.Table, figure func(plan.Cell) float64) [][]float64 {
+	m := make([][]float64, t.MaxCores)
+	for i, cell := range t.Cells {
+		m[i/t.MaxBandwidth] = append(m[i/t.MaxBandwidth], figure(cell))
+	}
+	return m
+}
