@@ -24,7 +24,7 @@ type Settings struct {
 
 // DefaultSettings are those of the default preset.
 func DefaultSettings() Settings {
-	return Settings{Prioritized: true, Capacity: 1 << 17, Alpha: 0.6, Beta: 0.4, Epsilon: 0.01, MaxPriority: 1}
+	return Settings{Prioritized: true, Capacity: 1 << 18, Alpha: 0.6, Beta: 0.4, Epsilon: 0.01, MaxPriority: 1}
 }
 
 // The limits of a buffer's size.
@@ -77,9 +77,12 @@ func New(s Settings, width int) (*Buffer, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	if size := 4 * s.Capacity * width; width < 1 || size > maxBytes {
-		return nil, fmt.Errorf("replay.capacity %d with states of %d numbers needs %d MiB; the limit is %d MiB",
-			s.Capacity, width, size>>20, maxBytes>>20)
+	if width < 1 {
+		return nil, fmt.Errorf("a state needs at least 1 number, not %d", width)
+	}
+	if size := 4 * float64(s.Capacity) * float64(width); size > maxBytes {
+		return nil, fmt.Errorf("replay.capacity %d with states of %d numbers needs %.0f MiB; the limit is %d MiB",
+			s.Capacity, width, size/(1<<20), maxBytes>>20)
 	}
 	b := &Buffer{settings: s, width: width, latest: s.Capacity - 1}
 	b.states, b.steps = make([]float32, s.Capacity*width), make([]step, s.Capacity)
@@ -130,6 +133,9 @@ func (b *Buffer) Prioritize(batch []Transition, errors []float32) {
 		return
 	}
 	for i := range batch {
+		if b.steps[batch[i].slot].Kind == open {
+			continue // forgotten since it was sampled
+		}
 		// An error that is not finite must not get into the sums.
 		leaf := b.greatest
 		if size := math.Abs(float64(errors[i])); size <= math.MaxFloat32 {

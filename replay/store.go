@@ -45,7 +45,7 @@ func (b *Buffer) Save(w io.Writer) error {
 	return nil
 }
 
-// Load fills a new buffer with what Save wrote from one of the same settings.
+// Load replaces the content with what Save wrote from one of the same settings.
 // It then samples exactly as that one would have.
 func (b *Buffer) Load(r io.Reader) error {
 	var h header
@@ -55,6 +55,12 @@ func (b *Buffer) Load(r io.Reader) error {
 	if own := b.header(); h.Capacity != own.Capacity || h.Width != own.Width || h.Prioritized != own.Prioritized ||
 		h.Used < 0 || h.Used > h.Capacity || h.Latest < 0 || h.Latest >= h.Capacity {
 		return errors.New("the saved replay buffer was made with other settings")
+	}
+	if b.used > 0 { // a new buffer's pages stay untouched
+		clear(b.steps)
+		if b.count = 0; b.tree != nil {
+			clear(b.tree.nodes)
+		}
 	}
 	b.latest, b.used, b.greatest = int(h.Latest), int(h.Used), h.Greatest
 	row := make([]byte, stateOffset+4*b.width)
