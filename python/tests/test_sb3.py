@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import gymnasium
+import pytest
+import torch
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.env_util import make_vec_env
+
+from allot_gym import Scenario, evaluate
+
+torch.set_num_threads(1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_sb3_accepts_it(scenario: Scenario) -> None:
+    check_env(gymnasium.make("Allot-v0", scenario=scenario))
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+@pytest.mark.parametrize("algorithm", ["dqn", "ppo"])
+def test_sb3_learns_to_beat_random_grants(config: Path, algorithm: str) -> None:
+    scenario = Scenario(config=config, settings={"episode": {"users": 200, "max_queue": 10}})
+    envs = make_vec_env("Allot-v0", 4, env_kwargs={"scenario": scenario})
+    common = {"gamma": 0.8, "learning_rate": 2e-3, "seed": 0}
+    if algorithm == "dqn":
+        model = DQN("MlpPolicy", envs, train_freq=1, target_update_interval=200, buffer_size=6000, **common)
+    else:
+        model = PPO("MlpPolicy", envs, n_steps=128, batch_size=128, **common)
+    model.learn(6000)
+    policies = {algorithm: lambda observations, _: model.predict(observations, deterministic=True)[0]}
+    report = evaluate(scenario, policies, baselines=["random"], episodes=20, batched=True)
+    assert report[algorithm]["versus_rival"]["verdict"] == "better"
