@@ -1,0 +1,83 @@
+"""Print the steps per second of Stable-Baselines3's DQN while it learns, as one number.
+
+It has allot's hidden layers, batch and update ratio, and one thread. All else favours it: the
+environment costs nothing, replay is uniform, targets are not Double, nothing is logged or
+validated, and the clock starts after imports, set-up and the first updates.
+"""
+
+import argparse
+import time
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+INPUTS = 32
+EPISODE = 1000
+LEARN_START = 1000
+LEARN_EVERY = 4
+
+
+class FreeEnv(gymnasium.Env[np.ndarray, np.int64]):
+    """Hands out observations and rewards drawn beforehand.
+
+    They vary, since with constant ones the gradients would fade into slow denormal numbers.
+    """
+
+    def __init__(self, actions: int) -> None:
+        self.observation_space = gymnasium.spaces.Box(-1, 1, (INPUTS,), np.float32)
+        self.action_space = gymnasium.spaces.Discrete(actions)
+        random = np.random.default_rng(0)
+        self.observations = list(random.uniform(-1, 1, (EPISODE + 1, INPUTS)).astype(np.float32))
+        self.rewards = random.normal(size=EPISODE + 1).tolist()
+        self.at = 0
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
+        self.at = 0
+        return self.observations[0], {}
+
+    def step(self, action: np.int64) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        self.at += 1
+        return self.observations[self.at], self.rewards[self.at], False, self.at == EPISODE, {}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=10_000, help="in one round")
+    parser.add_argument("--rounds", type=int, default=3, help="the best one counts")
+    parser.add_argument("--actions", type=int, default=8, help="outputs, by default as in the price head")
+    parser.add_argument("--cpu-time", action="store_true", help="count CPU time, for a busy machine")
+    args = parser.parse_args()
+    clock = time.process_time if args.cpu_time else time.perf_counter
+
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    model = DQN(
+        "MlpPolicy",
+        DummyVecEnv([lambda: FreeEnv(args.actions)]),  # spares it the Monitor wrapper
+        policy_kwargs={"net_arch": [64, 64]},
+        batch_size=64,
+        train_freq=LEARN_EVERY,
+        gradient_steps=1,
+        learning_starts=LEARN_START,
+        buffer_size=2**17,
+        target_update_interval=200 * LEARN_EVERY,
+        exploration_initial_eps=0.05,
+        exploration_final_eps=0.05,
+        device="cpu",
+        seed=0,
+    )
+    model.learn(2 * LEARN_START, log_interval=None)
+    speeds = []
+    for _ in range(args.rounds):
+        before, began = model.num_timesteps, clock()
+        model.learn(args.steps, log_interval=None, reset_num_timesteps=False)
+        speeds.append((model.num_timesteps - before) / (clock() - began))
+    print(f"{max(speeds):.0f}")
+
+
+if __name__ == "__main__":
+    main()
