@@ -1,5 +1,188 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"strings"
+	"time"
 
-func newServe(_ streams) *cobra.Command { return &cobra.Command{Use: "serve"} }
+	"github.com/spf13/cobra"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/agent/baseline"
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/check"
+	"github.com/allot-rl/allot/internal/run"
+	"github.com/allot-rl/allot/internal/server"
+)
+
+const tokenVariable = "ALLOT_TOKEN"
+
+type serveOptions struct {
+	scenarioFlags
+	config                    server.Config
+	policy, listen, tokenFile string
+	tlsCert, tlsKey           string
+	drain                     time.Duration
+}
+
+func newServe(s streams) *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve [RUN_DIR|CHECKPOINT]",
+		Short: "Hand out a real pool's grants over HTTP",
+		Long: `Own a pool and hand out its grants over HTTP and JSON, as a trained policy or a
+baseline chooses them. Clients POST a graph to /v1/jobs, wait for its grant and
+plan, run the tasks themselves, and DELETE the job. A unit of time is a second.
+
+Any address but loopback needs a bearer token, from --token-file or ` + tokenVariable + `.`,
+		Example: `  allot serve runs/1 --state pool.db
+  allot serve runs/1 --state pool.db --set pool.cores=32 --log-arrivals arrivals.csv
+  allot serve --policy fixed:2,3 --graphs workflows/`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, s, args) },
+	}
+	o.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&o.policy, "policy", "dqn", "serve the policy `NAME`: the checkpoint's, or a baseline")
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
+	flags.StringVar(&o.config.State, "state", "", "keep the jobs in `FILE`, so that they outlive the server")
+	flags.StringVar(&o.config.ArrivalLog, "log-arrivals", "", "add each arrival to `FILE`, a trace that train reads")
+	flags.DurationVar(&o.config.Lease, "lease", server.DefaultLease, "take back a grant that is not renewed for this `TIME`")
+	flags.DurationVar(&o.config.QueueLease, "queue-lease", server.DefaultQueueLease, "drop a queued job that nobody asks about for this `TIME`")
+	flags.IntVar(&o.config.MaxQueue, "max-queue", server.DefaultMaxQueue, "refuse new jobs while `N` are queued")
+	flags.IntVar(&o.config.Remember, "remember", server.DefaultRemember, "remember the last `N` ended jobs and their keys")
+	flags.DurationVar(&o.drain, "drain", 0, "on SIGTERM, wait up to this `TIME` for the jobs to end")
+	flags.StringVar(&o.tokenFile, "token-file", "", "demand the bearer token that is in `FILE`")
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in the PEM `FILE`")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "the certificate's private key, in the PEM `FILE`")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	_ = cmd.RegisterFlagCompletionFunc("policy", cobra.FixedCompletions(baseline.Names(), cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err error) {
+	if err := o.validate(paths); err != nil {
+		return usageError{err}
+	}
+	if o.config.Token, err = o.token(); err != nil {
+		return err
+	}
+	address, err := o.address(s)
+	if err != nil {
+		return err
+	}
+	listening, scheme := server.Listening{Drain: o.drain, Log: log.New(cmd.ErrOrStderr(), "", 0)}, "http"
+	if o.tlsCert+o.tlsKey != "" {
+		certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+		if err != nil {
+			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		listening.Certificate, scheme = &certificate, "https"
+	}
+	ctx := cmd.Context()
+	if err := o.choose(ctx, s, paths); err != nil {
+		return err
+	}
+	// The port comes before the state, so that a server that cannot listen grants nothing.
+	if listening.Listener, err = net.ListenTCP("tcp", address); err != nil {
+		return err
+	}
+	defer func() { _ = listening.Listener.Close() }()
+	planning := s.console.Progress("planning the library")
+	o.config.Progress, o.config.Warn = planning.Count, s.console.Warn
+	allocator, err := server.New(ctx, o.config)
+	planning.Close()
+	if err != nil {
+		return err
+	}
+	if o.config.State == "" {
+		s.console.Warn("without --state, jobs and grants are lost when the server stops")
+	}
+	pool := o.config.Scenario.Settings().Pool
+	s.console.Notef("serving %d cores and %d units by %s on %s://%s", pool.Cores, pool.Bandwidth, o.policy, scheme, listening.Listener.Addr())
+	if err := errors.Join(allocator.Serve(ctx, listening), allocator.Close()); err != nil {
+		return err
+	}
+	s.console.Notef("stopped")
+	return nil
+}
+
+func (o *serveOptions) validate(paths []string) error {
+	switch {
+	case len(paths) == 0 && o.policy == "dqn":
+		return errors.New("give a run folder or a checkpoint, or a baseline with --policy")
+	case o.config.Lease <= 0:
+		return fmt.Errorf("--lease must be above 0, not %v", o.config.Lease)
+	case o.config.QueueLease <= 0:
+		return fmt.Errorf("--queue-lease must be above 0, not %v", o.config.QueueLease)
+	case o.drain < 0:
+		return fmt.Errorf("--drain must be 0 or more, not %v", o.drain)
+	}
+	return cmp.Or(
+		check.Between("--max-queue", o.config.MaxQueue, 1, 1_000_000),
+		check.Between("--remember", o.config.Remember, 1, 10_000_000),
+	)
+}
+
+// token is "" only where none was asked for: an empty one must not open the server.
+func (o *serveOptions) token() (string, error) {
+	text, from := os.Getenv(tokenVariable), tokenVariable
+	if o.tokenFile != "" {
+		content, err := os.ReadFile(o.tokenFile)
+		if err != nil {
+			return "", fmt.Errorf("--token-file: %w", err)
+		}
+		text, from = string(content), o.tokenFile
+	} else if text == "" {
+		return "", nil
+	}
+	token := strings.TrimSpace(text)
+	if token == "" || strings.ContainsFunc(token, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		return "", fmt.Errorf("%s must hold a token: one word of printable ASCII", from)
+	}
+	return token, nil
+}
+
+// address resolves --listen once, so that what is judged is what is listened on.
+func (o *serveOptions) address(s streams) (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", o.listen)
+	switch {
+	case err != nil:
+		return nil, usagef("--listen takes HOST:PORT, as in 127.0.0.1:8080: %v", err)
+	case address.IP.IsLoopback():
+	case o.config.Token == "":
+		return nil, usagef("--listen %q is not a loopback address, so it needs a bearer token: give --token-file or set %s", o.listen, tokenVariable)
+	case o.tlsCert == "":
+		s.console.Warn("without --tls-cert and --tls-key, the token crosses the network in the clear")
+	}
+	return address, nil
+}
+
+// choose sets the scenario and the policy.
+func (o *serveOptions) choose(ctx context.Context, s streams, paths []string) error {
+	sources, err := run.Sources(paths)
+	if err != nil {
+		return err
+	}
+	setup, err := o.prepare(ctx, s, sources...)
+	if err != nil {
+		return err
+	}
+	var policy env.Policy
+	if o.policy == "dqn" {
+		policy, err = agent.NewPolicy(sources[0].Checkpoint, setup.Whole, nil)
+	} else if err = baseline.CheckName(o.policy, setup.Settings.Env.Pool); err != nil {
+		err = usageError{err}
+	} else {
+		policy, err = baseline.New(ctx, o.policy, setup.Whole, setup.Settings.Baseline)
+	}
+	o.config.Scenario, o.config.Policy = setup.Whole, policy
+	return err
+}

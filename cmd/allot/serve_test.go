@@ -1,0 +1,224 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const serveToken = "sesame"
+
+// childIn prepares a process in dir, which a test that fails does not leave behind.
+func childIn(t *testing.T, dir, name string, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ALLOT_CACHE="+filepath.Join(dir, "cache"), "ALLOT_TOKEN=", "no_proxy=127.0.0.1")
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	t.Cleanup(func() {
+		if cancel(); cmd.Process != nil {
+			_ = cmd.Wait()
+		}
+	})
+	return cmd
+}
+
+type childServer struct {
+	*exec.Cmd
+	url string
+}
+
+func startServer(t *testing.T, dir string, args ...string) childServer {
+	cmd := childIn(t, dir, "allot", append([]string{"serve", "run", "--listen", "127.0.0.1:0", "--state", "pool.db", "--log-arrivals", "arrivals.csv", "--lease", "1h"}, args...)...)
+	cmd.Env = append(cmd.Env, "ALLOT_TOKEN="+serveToken)
+	stderr, err := cmd.StderrPipe()
+	if err != nil || cmd.Start() != nil {
+		t.Fatal("allot does not start")
+	}
+	said := ""
+	for lines := bufio.NewScanner(stderr); lines.Scan(); said += lines.Text() + "\n" {
+		if _, address, ok := strings.Cut(lines.Text(), " on http://"); ok {
+			return childServer{cmd, "http://" + address}
+		}
+	}
+	t.Fatalf("the server ended with:\n%s", said)
+	return childServer{}
+}
+
+// servedJob also takes the fields of the statistics.
+type servedJob struct {
+	ID, State                 string
+	Version, Cores, Bandwidth int
+	Plan                      json.RawMessage
+	Queued                    int
+	Jobs                      []servedJob
+}
+
+func (s childServer) call(method, path, key string) (j servedJob, err error) {
+	r, err := http.NewRequest(method, s.url+path, strings.NewReader(`{"graph": "random-01"}`))
+	if err != nil {
+		return j, err
+	}
+	r.Header.Set("Authorization", "Bearer "+serveToken)
+	r.Header.Set("Idempotency-Key", key)
+	answer, err := http.DefaultClient.Do(r)
+	if err != nil {
+		return j, err
+	}
+	defer func() { _ = answer.Body.Close() }()
+	body, err := io.ReadAll(answer.Body)
+	if err != nil || answer.StatusCode >= 300 {
+		return j, fmt.Errorf("%s %s: %w", answer.Status, body, err)
+	}
+	return j, json.Unmarshal(body, &j)
+}
+
+// ledger is what clients were told last, by key; a zero job for a submission without an answer.
+type ledger struct {
+	sync.Mutex
+	jobs map[string]servedJob
+}
+
+// client submits jobs, and ends each a few jobs later, until the server is gone.
+func (l *ledger) client(s childServer, name string, answered *atomic.Int64) {
+	note := func(key string, j servedJob, err error) bool {
+		l.Lock()
+		defer l.Unlock()
+		if _, known := l.jobs[key]; err == nil || !known {
+			l.jobs[key] = j
+		}
+		answered.Add(1)
+		return err == nil
+	}
+	var ids []string
+	for i := 0; ; i++ {
+		key := fmt.Sprint(name, i)
+		j, err := s.call("POST", "/v1/jobs", key)
+		if ids = append(ids, j.ID); !note(key, j, err) {
+			return
+		}
+		if old := i - 2; old >= 0 {
+			if j, err = s.call("DELETE", "/v1/jobs/"+ids[old], ""); !note(fmt.Sprint(name, old), j, err) {
+				return
+			}
+		}
+	}
+}
+
+// audit retries every submission, and holds the server to all that it has said.
+func (l *ledger) audit(t *testing.T, s childServer) {
+	live := 0
+	for key, before := range l.jobs {
+		now, err := s.call("POST", "/v1/jobs", key)
+		switch l.jobs[key] = now; {
+		case err != nil:
+			t.Fatal(err)
+		case before.ID == "":
+		case now.ID != before.ID || now.Version < before.Version || now.Version == before.Version && now.State != before.State,
+			before.Cores > 0 && (now.Cores != before.Cores || now.Bandwidth != before.Bandwidth),
+			before.State == "granted" && now.State == "granted" && string(now.Plan) != string(before.Plan):
+			t.Errorf("the job under %s was %+v and is %+v", key, before, now)
+		}
+		if now.State == "queued" || now.State == "granted" {
+			live++
+		}
+	}
+	stats, err := s.call("GET", "/v1/statistics", "")
+	cores, bandwidth := 0, 0
+	for _, j := range stats.Jobs {
+		cores, bandwidth = cores+j.Cores, bandwidth+j.Bandwidth
+	}
+	if err != nil || stats.Queued+len(stats.Jobs) != live || cores > 6 || bandwidth > 8 {
+		t.Errorf("clients know of %d live jobs, but the server has %+v (%v)", live, stats, err)
+	}
+}
+
+func TestServeOutlivesKill(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	tiny, _ := filepath.Abs(filepath.Join("testdata", "tiny.yaml"))
+	allot := func(args ...string) {
+		if out, err := childIn(t, dir, "allot", args...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", args, err, out)
+		}
+	}
+	allot("graphs", "generate", "--count", "3", "--out", "library.json")
+	allot("train", "--config", tiny, "--graphs", "library.json", "--out", "run")
+
+	l, s := ledger{jobs: map[string]servedJob{}}, startServer(t, dir)
+	for round, next := range [][]string{nil, {"--policy", "fixed:2,3"}, {"--set", "pool.cores=3"}} {
+		var clients sync.WaitGroup
+		var answered atomic.Int64
+		for client := range 8 {
+			clients.Go(func() { l.client(s, fmt.Sprintf("%d-%d-", round, client), &answered) })
+		}
+		for end := time.Now().Add(20 * time.Second); answered.Load() < 100 && time.Now().Before(end); {
+			time.Sleep(time.Millisecond)
+		}
+		if err := s.Process.Kill(); err != nil || answered.Load() < 100 {
+			t.Fatalf("after %d answers: %v", answered.Load(), err)
+		}
+		clients.Wait()
+		s = startServer(t, dir, next...)
+		l.audit(t, s)
+		for key, j := range l.jobs { // makes room, so that the next round has grants of its own
+			var err error
+			if l.jobs[key], err = s.call("DELETE", "/v1/jobs/"+j.ID, ""); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if err := s.Process.Signal(syscall.SIGTERM); err != nil || s.Wait() != nil {
+		t.Errorf("SIGTERM: %v, %v", err, s.ProcessState)
+	}
+	allot("train", "--config", "run/config.yaml", "--set", "arrivals.process=trace", "--set", "arrivals.trace=arrivals.csv", "--set", "arrivals.rate=trace", "--out", "again")
+}
+
+// The sh blocks of docs/serving.md run as they stand, but on a free port, and print what their comments say.
+func TestServeWalkThrough(t *testing.T) {
+	t.Parallel()
+	for _, tool := range []string{"sh", "curl", "jq"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skip(err)
+		}
+	}
+	page, err := os.ReadFile(filepath.Join("..", "..", "docs", "serving.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	script, want := "", `{"status":"ok"}`+"\n"
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
+		script += block[1]
+	}
+	for _, comment := range regexp.MustCompile(`(?m)^# (.*\n)`).FindAllStringSubmatch(script, -1) {
+		want += comment[1]
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil || free.Close() != nil {
+		t.Fatal("no free port")
+	}
+	address := free.Addr().String()
+	script = strings.NewReplacer("127.0.0.1:8080", address, "allot serve", "allot serve --listen "+address).Replace(script)
+	cmd := childIn(t, t.TempDir(), "sh", "-ec", `trap 'kill $SERVER 2>/dev/null || true' EXIT`+"\n"+script)
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	if got, err := cmd.Output(); err != nil || string(got) != want {
+		t.Errorf("%v\n%s\ngot:\n%swant:\n%s", err, &stderr, got, want)
+	}
+}

@@ -1,0 +1,295 @@
+openapi: 3.1.0
+info:
+  title: allot serve
+  version: "1"
+  description: >-
+    Grants of cores and bandwidth from one pool. Durations are in seconds, and instants in Unix
+    seconds. serving.md explains leases, restarts and limits.
+servers:
+  - url: http://127.0.0.1:8080
+security: [{}, {bearer: []}]
+
+paths:
+  /v1/jobs:
+    post:
+      operationId: submitJob
+      summary: Queue a job
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: A request with the key and the graph of a remembered job returns that job.
+          schema: {type: string, minLength: 1, maxLength: 255, pattern: "^[ -~]+$"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - type: object
+                  required: [graph]
+                  additionalProperties: false
+                  properties:
+                    graph:
+                      oneOf:
+                        - {type: string, description: The name of a graph of the library.}
+                        - $ref: "#/components/schemas/Graph"
+                - $ref: "#/components/schemas/Graph"
+            example: {graph: random-00}
+      responses:
+        "200": {$ref: "#/components/responses/Job", description: The job that this key made earlier.}
+        "201": {$ref: "#/components/responses/Job", description: "A new job, queued or already granted."}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "408": {$ref: "#/components/responses/Error"}
+        "413": {$ref: "#/components/responses/Error"}
+        "422": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        "503": {$ref: "#/components/responses/TryLater"}
+
+  /v1/jobs/{id}:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    get:
+      operationId: getJob
+      summary: Read a job, or wait for it to change
+      description: Returns when the job's version is above after_version, the job has ended, or the wait is over.
+      parameters:
+        - name: after_version
+          in: query
+          description: By default the job's present version.
+          schema: {type: integer, minimum: 0}
+        - name: wait
+          in: query
+          description: Up to 60s. By default 30s with after_version, and 0s without.
+          schema: {type: string, examples: [30s, 500ms]}
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "400": {$ref: "#/components/responses/Error"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "429": {$ref: "#/components/responses/TryLater"}
+        "503": {$ref: "#/components/responses/TryLater"}
+    delete:
+      operationId: endJob
+      summary: Release a granted job, or cancel a queued one
+      description: A job that has ended is returned as it is.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/TryLater"}
+
+  /v1/jobs/{id}/renew:
+    parameters:
+      - $ref: "#/components/parameters/Id"
+    post:
+      operationId: renewJob
+      summary: Give a job a whole lease from now
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "404": {$ref: "#/components/responses/Error"}
+        "409": {$ref: "#/components/responses/Error", description: The job has ended.}
+        "503": {$ref: "#/components/responses/TryLater"}
+
+  /v1/statistics:
+    get:
+      operationId: getStatistics
+      summary: The pool, the queue and the running jobs
+      responses:
+        "200":
+          description: The state now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Statistics"}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+        "503": {$ref: "#/components/responses/TryLater"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: The text format of Prometheus.
+          content:
+            text/plain:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/Error"}
+        "403": {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the server takes new jobs
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status]
+                properties:
+                  status: {type: string, enum: [ok]}
+        "503": {$ref: "#/components/responses/TryLater"}
+
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: Needed if the server was given a token.}
+
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+
+  responses:
+    Job:
+      description: The job.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Error:
+      description: The request was refused.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    TryLater:
+      description: The same request may succeed later.
+      headers:
+        Retry-After: {description: Seconds to wait., schema: {type: integer}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+
+  schemas:
+    Graph:
+      type: object
+      required: [tasks]
+      additionalProperties: false
+      properties:
+        name: {type: string, maxLength: 255}
+        weight: {type: number, description: Has no effect here.}
+        deadline: {type: number, description: Has no effect here.}
+        tasks:
+          type: array
+          minItems: 1
+          maxItems: 1000
+          items:
+            type: object
+            required: [id, work]
+            additionalProperties: false
+            properties:
+              id: {type: string}
+              work: {type: number, minimum: 0}
+              pin: {type: string, enum: [device, edge]}
+              input: {type: number, minimum: 0}
+              output: {type: number, minimum: 0}
+        edges:
+          type: array
+          maxItems: 10000
+          items:
+            type: object
+            required: [from, to]
+            additionalProperties: false
+            properties:
+              from: {type: string}
+              to: {type: string}
+              data: {type: number, minimum: 0}
+
+    Job:
+      type: object
+      required: [id, state, version, graph, submitted_at]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [queued, granted, released, cancelled, expired]}
+        version: {type: integer, description: "From 1; rises with each new state, and each renewal of a grant."}
+        reason: {type: string, description: Why the server itself ended the job.}
+        graph: {type: string, description: The graph's name.}
+        cores: {type: integer, description: From the grant on.}
+        bandwidth: {type: integer, description: "In units, from the grant on."}
+        submitted_at: {type: number}
+        granted_at: {type: number}
+        ended_at: {type: number}
+        lease: {$ref: "#/components/schemas/Lease", description: While the job is granted.}
+        plan: {$ref: "#/components/schemas/Plan", description: While the job is granted.}
+
+    Lease:
+      type: object
+      required: [expires_at, expires_in]
+      properties:
+        expires_at: {type: number}
+        expires_in: {type: number}
+
+    Plan:
+      type: object
+      description: Its times count from the grant.
+      required: [run_time, hold_time, energy, cost, tasks, transfers]
+      properties:
+        run_time: {type: number}
+        hold_time: {type: number}
+        energy: {type: number}
+        cost: {type: number}
+        tasks:
+          type: array
+          items:
+            type: object
+            required: [id, place, core, start, end, critical]
+            properties:
+              id: {type: string}
+              place: {type: string, enum: [device, edge]}
+              core: {type: integer, description: "From 0, among the device's or the granted cores."}
+              start: {type: number}
+              end: {type: number}
+              critical: {type: boolean}
+        transfers:
+          type: array
+          items:
+            type: object
+            required: [from, to, direction, start, end, critical]
+            properties:
+              from: {type: [string, "null"], description: "A task, or null for an input."}
+              to: {type: [string, "null"], description: "A task, or null for an output."}
+              direction: {type: string, enum: [up, down]}
+              start: {type: number}
+              end: {type: number}
+              critical: {type: boolean}
+
+    Statistics:
+      type: object
+      required: [cores, bandwidth, free_cores, free_bandwidth, queued, jobs]
+      properties:
+        cores: {type: integer, description: Of the whole pool.}
+        bandwidth: {type: integer, description: Of the whole pool.}
+        free_cores: {type: integer}
+        free_bandwidth: {type: integer}
+        queued: {type: integer}
+        jobs:
+          type: array
+          description: The granted jobs, soonest back first by their plans.
+          items:
+            type: object
+            required: [id, graph, cores, bandwidth, held_for, hold_time, lease]
+            properties:
+              id: {type: string}
+              graph: {type: string}
+              cores: {type: integer}
+              bandwidth: {type: integer}
+              held_for: {type: number, description: The time since the grant.}
+              hold_time: {type: number, description: As planned.}
+              lease: {$ref: "#/components/schemas/Lease"}
+
+    Error:
+      type: object
+      required: [error, code]
+      properties:
+        error: {type: string, description: "The cause, for people."}
+        code:
+          type: string
+          enum: [bad_graph, bad_request, body_too_large, draining, forbidden, graph_too_large, internal, job_ended,
+            key_reused, no_such_graph, no_such_job, no_such_route, planner_busy, queue_full, store_failed,
+            too_many_waits, too_slow, unauthorized, wrong_method]

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+)
+
+// serve listens on loopback until shutDown is called.
+func (h *harness) serve(l Listening) (address string, shutDown func(), done <-chan error) {
+	var err error
+	l.Listener, err = net.Listen("tcp", "127.0.0.1:0")
+	must(h.t, err)
+	ctx, cancel := context.WithCancel(h.t.Context())
+	result := make(chan error, 1)
+	go func() { result <- h.Serve(ctx, l) }()
+	return l.Listener.Addr().String(), cancel, result
+}
+
+func TestShutdownAnswersThoseWhoWait(t *testing.T) {
+	h := start(t, Config{})
+	_, shutDown, done := h.serve(Listening{})
+	waiting := h.watch(t.Context(), h.submit(named("short"), granted)+"?wait=60s")
+	shutDown()
+	if r := <-waiting; r.State != granted {
+		t.Errorf("got %s", r.body)
+	}
+	must(t, <-done)
+}
+
+func TestDrainServesTheJobsThatItHas(t *testing.T) {
+	h := start(t, Config{})
+	_, shutDown, done := h.serve(Listening{Drain: time.Hour})
+	ids := []string{h.submit(named("short"), granted), h.submit(named("short"), granted), h.submit(named("short"), queued)}
+	shutDown()
+	eventually(t, func() bool { return h.call("GET", healthPath, "").status == 503 })
+	h.refused(h.post(named("short")), 503, "draining", "shutting down")
+	for _, id := range ids {
+		if len(done) > 0 {
+			t.Fatal("the server left a job behind")
+		}
+		h.expect(id, granted)
+		h.remove(id)
+	}
+	must(t, <-done)
+}
+
+func TestTLSBesideAStalledClient(t *testing.T) {
+	lender := httptest.NewTLSServer(http.NotFoundHandler()) // of a certificate, and a client that trusts it
+	defer lender.Close()
+	client := lender.Client()
+	h := start(t, Config{})
+	address, shutDown, done := h.serve(Listening{Certificate: &lender.TLS.Certificates[0]})
+
+	stalled, err := tls.Dial("tcp", address, client.Transport.(*http.Transport).TLSClientConfig)
+	must(t, err)
+	_, err = io.WriteString(stalled, "POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n"+named("short"))
+	must(t, err)
+	r, err := client.Get("https://" + address + "/v1/statistics")
+	must(t, err)
+	must(t, r.Body.Close())
+	must(t, stalled.Close())
+	shutDown()
+	must(t, <-done)
+	if s := h.statistics(); r.StatusCode != 200 || len(s.Jobs) != 0 {
+		t.Errorf("got %s, and half a request left %+v", r.Status, s)
+	}
+}

@@ -1,0 +1,131 @@
+// Package server hands out the grants of a real pool over HTTP and JSON, as
+// docs/serving.md describes.
+//
+// One goroutine owns the jobs and the simulator's own env.Queue. It takes the
+// requests that are waiting, applies them, saves what they changed in one
+// transaction, and only then answers them. So nobody sees what a crash could
+// undo, and many requests share the cost of one write to disk.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/allot-rl/allot/env"
+)
+
+// Defaults of the Config fields of those names.
+const (
+	DefaultLease      = time.Minute
+	DefaultQueueLease = 5 * time.Minute
+	DefaultMaxQueue   = 1000
+	DefaultRemember   = 10_000
+)
+
+// Config describes a server. Only Scenario and Policy are needed.
+type Config struct {
+	Scenario *env.Scenario
+	Policy   env.Policy // called from one goroutine
+
+	State      string // the file that keeps the jobs; "" keeps them in memory
+	ArrivalLog string // the trace that arrivals are added to
+	Token      string // the bearer token that requests must carry
+
+	Lease      time.Duration // how long a grant stays out without a renewal
+	QueueLease time.Duration // how long a job stays queued with nobody asking about it
+	MaxQueue   int
+	Remember   int // how many ended jobs are kept
+
+	Clock    func() float64        // in seconds; the default is Unix time
+	Progress func(done, total int) // told how far the library's plans are
+	Warn     func(string)
+}
+
+// Server is an allocator. It is an http.Handler.
+type Server struct {
+	config  Config
+	catalog *catalog
+	metrics *metrics
+	router  *http.ServeMux
+
+	// Only the loop touches these.
+	jobs  *allocator
+	store store
+
+	requests chan request
+	closing  chan struct{} // closed to end the loop
+	stopped  chan struct{} // closed when it has ended
+	failure  error         // why it ended by itself; read after stopped
+
+	draining atomic.Bool     // new jobs are refused
+	leaving  context.Context // ends when waits and planning must end
+	leave    context.CancelFunc
+}
+
+// New plans the library, takes up the jobs of the state file, and starts
+// allocating. The caller must call Close.
+func New(ctx context.Context, c Config) (*Server, error) {
+	if c.State == "" {
+		return newServer(ctx, c, noStore{})
+	}
+	file, err := openStateFile(c.State)
+	if err != nil {
+		return nil, err
+	}
+	return newServer(ctx, c, file)
+}
+
+func newServer(ctx context.Context, c Config, st store) (*Server, error) {
+	c.Lease, c.QueueLease = cmp.Or(c.Lease, DefaultLease), cmp.Or(c.QueueLease, DefaultQueueLease)
+	c.MaxQueue, c.Remember = cmp.Or(c.MaxQueue, DefaultMaxQueue), cmp.Or(c.Remember, DefaultRemember)
+	if c.Clock == nil {
+		c.Clock = systemClock()
+	}
+	if c.Warn == nil {
+		c.Warn = func(string) {}
+	}
+	s := &Server{
+		config: c, store: st, metrics: newMetrics(),
+		requests: make(chan request, maxBatch), closing: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(err, st.close())
+	}
+	s.leaving, s.leave = context.WithCancel(context.Background())
+	s.router = s.newRouter()
+	go s.loop()
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context) error {
+	saved, err := s.store.load()
+	if err != nil {
+		return err
+	}
+	if s.config.ArrivalLog != "" {
+		if err := mendLog(s.config.ArrivalLog); err != nil {
+			return fmt.Errorf("arrival log: %w", err)
+		}
+	}
+	if s.catalog, err = newCatalog(ctx, s.config.Scenario, s.config.Progress); err != nil {
+		return err
+	}
+	if s.jobs, err = restore(ctx, s.config, saved, s.catalog, s.metrics); err != nil {
+		return err
+	}
+	return s.commit()
+}
+
+// Close stops allocating and closes the store. Jobs stay in the state file. It
+// returns the store's error, if that is what stopped the server.
+func (s *Server) Close() error {
+	s.leave()
+	close(s.closing)
+	<-s.stopped
+	return errors.Join(s.failure, s.store.close())
+}
