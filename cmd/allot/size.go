@@ -1,5 +1,134 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
 
-func newSize(_ streams) *cobra.Command { return &cobra.Command{Use: "size"} }
+	"github.com/spf13/cobra"
+
+	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/internal/run"
+	"github.com/allot-rl/allot/internal/settings"
+	"github.com/allot-rl/allot/internal/sizing"
+)
+
+// What size adds to the run folder.
+const (
+	sizingJSON   = "sizing.json"
+	sizingFigure = "sizing.png"
+	sizingVector = "sizing.svg"
+)
+
+type sizeOptions struct {
+	scenarioFlags
+	sizing.Options
+	out         string
+	json, force bool
+}
+
+func newSize(s streams) *cobra.Command {
+	var o sizeOptions
+	cmd := &cobra.Command{
+		Use:   "size --target-p95 T",
+		Short: "Find the cheapest pool that meets a response target",
+		Long: `Find the cheapest pool on which 95% of the users get a response within T, at a
+fixed rate. It searches with adaptive-price, trains the agent on the last few
+pools, and confirms one on fresh seeds and long, warmed-up episodes. It leaves
+that pool's run, and a figure of response against cost.
+
+The exit status is 1 if the target is out of reach.`,
+		Example: `  allot size --target-p95 5 --rate 10
+  allot size --target-p95 5 --rate 10 --set pool.core_price=0.04 --set pool.bandwidth_price=0.01`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			o.shorthand(cmd, "rate", "arrivals.rate")
+			o.shorthand(cmd, "seed", "train.seed")
+			o.shorthand(cmd, "steps", "train.steps")
+			return o.run(cmd.Context(), s)
+		},
+	}
+	o.add(cmd)
+	flags, defaults := cmd.Flags(), settings.Default().Agent.Train
+	flags.Float64Var(&o.Target, "target-p95", 0, "the response time `T` that 95% of the users must get")
+	flags.Float64("rate", 0, "size for `R` users in a unit of time (default: the scenario's rate)")
+	flags.IntVar(&o.Candidates, "candidates", 3, "train on up to `N` pools, and on more only while none meets the target")
+	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
+	flags.Int("steps", defaults.Steps, "train on `N` decisions for each pool")
+	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
+	flags.BoolVar(&o.force, "force", false, "replace a run that is already in --out")
+	flags.BoolVar(&o.json, "json", false, "print JSON")
+	_ = cmd.MarkFlagRequired("target-p95")
+	return cmd
+}
+
+func (o *sizeOptions) run(ctx context.Context, s streams) error {
+	switch {
+	case !(o.Target > 0) || math.IsInf(o.Target, 1):
+		return usagef("--target-p95 must be a time above 0, not %g", o.Target)
+	case o.Candidates < 1:
+		return usagef("--candidates must be at least 1, not %d", o.Candidates)
+	}
+	chosen, err := o.settings(s)
+	if err != nil {
+		return err
+	}
+	if o.Folder, err = o.folder(); err != nil {
+		return err
+	}
+	defer o.Folder.RemoveIfEmpty()
+	result, err := sizing.Size(ctx, chosen, o.Options, s.console)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		err = results.WriteJSON(s.out, result)
+	} else {
+		_, err = io.WriteString(s.out, result.Text())
+	}
+	// A run that stays, as none replaced it, keeps the figures that are its own.
+	if err == nil && len(result.Trials) > 0 && (result.Chosen != nil || !o.Folder.Exists()) {
+		err = o.save(s, result)
+	}
+	if err != nil {
+		return err
+	}
+	return result.Shortfall()
+}
+
+func (o *sizeOptions) folder() (run.Folder, error) {
+	folder := run.Folder(o.out)
+	switch {
+	case o.out == "":
+		return run.NewFolder("runs")
+	case o.force:
+	case folder.Exists():
+		return "", fmt.Errorf("%s already holds a run; replace it with --force, or choose another --out", folder)
+	default:
+		if err := folder.CheckFree(); err != nil {
+			return "", err
+		}
+	}
+	return folder, os.MkdirAll(o.out, 0o777)
+}
+
+func (o *sizeOptions) save(s streams, result *sizing.Result) error {
+	path := func(name string) string { return filepath.Join(string(o.Folder), name) }
+	if err := atomicfile.Write(path(sizingJSON), func(w io.Writer) error { return results.WriteJSON(w, result) }); err != nil {
+		return err
+	}
+	figure, err := result.Figure()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(figure.Save(path(sizingFigure)), figure.Save(path(sizingVector))); err != nil {
+		return err
+	}
+	s.console.Notef("the figure is in %s", path(sizingFigure))
+	return nil
+}

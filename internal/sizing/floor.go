@@ -1,0 +1,43 @@
+package sizing
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/allot-rl/allot/env"
+)
+
+// floor is the least p95 response of any pool and policy: nobody waits, and each
+// user runs its graph's fastest plan. With noise σ, a user whose plan takes T is done
+// by t with the chance Φ(ln(t/T)/σ + σ/2).
+func floor(sc *env.Scenario) float64 {
+	sigma, weights := sc.Settings().RuntimeNoise, sc.Weights()
+	fastest := make([]float64, len(weights))
+	for i, p := range sc.Profiles() {
+		fastest[i] = math.Inf(1)
+		for _, cell := range p.Table.Cells {
+			fastest[i] = min(fastest[i], cell.RunTime)
+		}
+	}
+	doneBy := func(t float64) (share float64) {
+		for i, runTime := range fastest {
+			if sigma > 0 && runTime > 0 {
+				share += weights[i] * distuv.UnitNormal.CDF(math.Log(t/runTime)/sigma+sigma/2)
+			} else if runTime <= t {
+				share += weights[i]
+			}
+		}
+		return share
+	}
+	low, high := 0.0, slices.Max(fastest)*math.Exp(2*sigma)
+	for range 200 {
+		if middle := (low + high) / 2; doneBy(middle) >= 0.95-1e-12 {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
+}

@@ -1,0 +1,51 @@
+package sizing
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/run"
+)
+
+// sizeAgent trains an agent on each pool that it is asked about, and leaves the
+// chosen one's run in the folder.
+func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) (*Trial, error) {
+	scratch, err := os.MkdirTemp(string(z.Folder), "candidates-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	folder := func(p Pool) run.Folder {
+		return run.Folder(filepath.Join(scratch, fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
+	}
+	trained := contender{dqn, func(ctx context.Context, p Pool) (env.Policy, error) {
+		setup, err := z.setup(ctx, p)
+		if err == nil && !folder(p).Exists() {
+			err = z.train(ctx, setup, folder(p), p)
+		}
+		if err != nil {
+			return nil, err
+		}
+		source, err := run.Open(string(folder(p)))
+		if err != nil {
+			return nil, err
+		}
+		return agent.NewPolicy(source.Checkpoint, setup.Scenario, nil)
+	}}
+	chosen, err := z.climb(ctx, trained, start, step)
+	if err != nil || chosen == nil {
+		return nil, err
+	}
+	z.result.Run = string(z.Folder)
+	return chosen, folder(chosen.Pool).MoveTo(z.Folder)
+}
+
+func (z *sizer) train(ctx context.Context, setup *run.Setup, f run.Folder, p Pool) error {
+	progress := z.console.Progress("training on " + p.String())
+	defer progress.Close()
+	return run.Start(ctx, f, setup, run.Job{Progress: progress.Count})
+}

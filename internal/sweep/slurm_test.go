@@ -1,0 +1,31 @@
+package sweep
+
+import (
+	"os/exec"
+	"testing"
+)
+
+func TestQuoteSurvivesAShell(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("there is no sh")
+	}
+	for _, text := range []string{"", "plain/path", "a b", `it's "so"`, "$(echo x) `echo y` $HOME", "a\nb", `back\slash`, "*", "~", "#a;b"} {
+		if got, err := exec.CommandContext(t.Context(), "sh", "-c", "printf %s "+Quote(text)).Output(); err != nil || string(got) != text {
+			t.Errorf("%q came back as %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestArraySizeIsTheLowerLimit(t *testing.T) {
+	for config, want := range map[string]int{
+		"MailProg = x\nMaxArraySize            = 1001\n":                          1001,
+		"MaxArraySize = 1001\nSchedulerParameters = defer,max_array_tasks=50\n":   50,
+		"MaxArraySize = 1001\nSchedulerParameters = bf_max_array_tasks=5,defer\n": 1001,
+		"MaxArraySize = 0\n": 0,
+		"":                   0,
+	} {
+		if got, err := arraySize(config); got != want || (err != nil) != (want == 0) {
+			t.Errorf("%q gave %d, %v; want %d", config, got, err, want)
+		}
+	}
+}

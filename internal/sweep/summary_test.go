@@ -1,0 +1,49 @@
+package sweep
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/internal/run"
+)
+
+func finished(t *testing.T, validation, evaluation float64) Run {
+	t.Helper()
+	dir := t.TempDir()
+	log := fmt.Sprintf("step,mean_cost\n0,99\n10,%g\n20,50\n", validation)
+	if err := os.WriteFile(filepath.Join(dir, "metrics.csv"), []byte(log), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return Run{Folder: run.Folder(dir), Report: &results.Report{Policies: []results.Row{{Name: agentRow, Cost: evaluation}}}}
+}
+
+func column(table results.Table, name string) (cells []string) {
+	for _, row := range table.Rows {
+		cells = append(cells, row[slices.Index(table.Header, name)])
+	}
+	return cells
+}
+
+func TestAgentSettingsAreRankedOnValidationWithinAScenario(t *testing.T) {
+	study := Study{Keys: []string{"pool.cores", "agent.lr"}, Cells: []Cell{
+		{Values: []string{"10", "0.1"}, Runs: []Run{finished(t, 6, 1)}},
+		{Values: []string{"10", "0.2"}, Runs: []Run{finished(t, 5, 2)}},
+		{Values: []string{"20", "0.1"}, Runs: []Run{finished(t, 3, 9)}},
+		{Values: []string{"20", "0.2"}, Runs: []Run{finished(t, 1, 1), {}}},
+	}}
+	if got, want := column(study.Summary(), "rank"), []string{"2", "1", "1", "-"}; !slices.Equal(got, want) {
+		t.Errorf("ranks %q, want %q", got, want)
+	}
+}
+
+func TestIntervalIsStudentsOverTheSeeds(t *testing.T) {
+	study := Study{Cells: []Cell{{Label: "base", Runs: []Run{finished(t, 1, 4), finished(t, 1, 5), finished(t, 1, 6)}}}}
+	// 5 ± 4.303/√3, from a table of t with 2 degrees of freedom.
+	if table := study.Summary(); column(table, "dqn")[0] != "5.000" || column(table, "95% interval")[0] != "2.516 to 7.484" {
+		t.Errorf("got\n%s", table.Text())
+	}
+}
