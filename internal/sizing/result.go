@@ -120,7 +120,8 @@ func (r *Result) versus(name string, rival *Trial) string {
 	return fmt.Sprintf("It costs the same as the %s that %s needs.", rival.Pool, name)
 }
 
-// Figure draws p95 against cost, with each policy's last trial of each pool.
+// Figure draws p95 against cost, with each policy's last trial of each pool. It leaves
+// out the lopsided pools, which are far off the target where one as cheap does better.
 func (r *Result) Figure() (*plots.Figure, error) {
 	search := plots.Search{Target: r.Target}
 	if r.PricesAssumed {
@@ -133,6 +134,9 @@ func (r *Result) Figure() (*plots.Figure, error) {
 				continue
 			}
 			seen[t.Pool] = true
+			if t.P95 > 1.5*r.Target && slices.ContainsFunc(r.Trials, func(u Trial) bool { return u.Policy == name && u.Cost <= t.Cost && u.P95 < t.P95 }) {
+				continue
+			}
 			search.Pools = append(search.Pools, plots.Pool{
 				Policy: name, Cores: t.Cores, Bandwidth: t.Bandwidth, Cost: t.Cost, Unstable: t.Unstable,
 				Response: plots.Estimate{Value: t.P95, Low: t.CI95[0], High: t.CI95[1]},

@@ -159,14 +159,21 @@ func TestCheapestAgreesWithTryingEveryPool(t *testing.T) {
 	}
 }
 
-func TestCheapestOfLargePoolsTakesFewQuestions(t *testing.T) {
-	most, asked := Pool{largestPool, largestPool}, 0
-	got, _ := cheapest(most, most, prices{4, 1}, func(p Pool) (bool, error) {
-		asked++
-		return p.Cores*p.Bandwidth >= 4_000_000, nil
-	})
-	// 4c + b under cb ≥ 4,000,000 is least at c = 1000, b = 4000; half a percent more will do.
-	if cost := 4*got.Cores + got.Bandwidth; cost > 8040 || asked > 1000 {
-		t.Errorf("got %s after %d questions", got, asked)
+func TestCheapestOfLargePools(t *testing.T) {
+	most, near := Pool{largestPool, largestPool}, Pool{1300, 5200}
+	for _, start := range []Pool{most, near} {
+		asked := 0
+		got, _ := cheapest(start, most, prices{4, 1}, func(p Pool) (bool, error) {
+			asked++
+			return p.Cores*p.Bandwidth >= 4_000_000, nil
+		})
+		// 4c + b under cb ≥ 4,000,000 is least at c = 1000, b = 4000; half a percent more will do.
+		if cost := 4*got.Cores + got.Bandwidth; cost > 8040 {
+			t.Errorf("from %s got %s", start, got)
+		}
+		// A question that is put to the simulator is slow, but is asked from near by.
+		if start == near && asked > 5*coarse {
+			t.Errorf("it took %d questions", asked)
+		}
 	}
 }
