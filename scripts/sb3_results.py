@@ -130,7 +130,8 @@ class KeepBest(BaseCallback):
 
 
 def train(recipe: Recipe, source: dict[str, Any], steps: int, seed: int, validations: int) -> BaseAlgorithm:
-    scenario = allot_gym.Scenario(**source, settings={"episode.max_queue": recipe.max_queue})
+    episode = {"max_queue": recipe.max_queue, "rules": "standard"}  # the reward that the score sums up
+    scenario = allot_gym.Scenario(**source, settings={"episode": episode})
     model = recipe.algorithm(
         "MlpPolicy",
         DummyVecEnv([lambda: Centred(scenario, recipe.reward_scale)] * recipe.envs),

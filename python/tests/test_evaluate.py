@@ -10,6 +10,7 @@ from allot_gym import AllotError, Scenario, evaluate
 from conftest import allot
 
 
+@pytest.mark.filterwarnings("ignore:.*only 3 windows")
 @pytest.mark.parametrize("batched", [False, True])
 @pytest.mark.parametrize("case", ["plain", "warmup and noise", "held out", "trace", "classic"])
 def test_a_fixed_policy_scores_as_in_allot_eval(

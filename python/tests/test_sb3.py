@@ -6,6 +6,7 @@ import torch
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from allot_gym import Scenario, evaluate
 
@@ -31,3 +32,15 @@ def test_sb3_learns_to_beat_random_grants(config: Path, algorithm: str) -> None:
     policies = {algorithm: lambda observations, _: model.predict(observations, deterministic=True)[0]}
     report = evaluate(scenario, policies, baselines=["random"], episodes=20, batched=True)
     assert report[algorithm]["versus_rival"]["verdict"] == "better"
+
+
+def test_a_spawned_worker_equals_a_local_environment(scenario: Scenario) -> None:
+    worker = SubprocVecEnv([lambda: gymnasium.make("allot_gym:Allot-v0", scenario=scenario)], "spawn")
+    local = gymnasium.make("Allot-v0", scenario=scenario)
+    try:
+        worker.seed(3)
+        assert (worker.reset()[0] == local.reset(seed=3)[0]).all()
+        assert worker.step([5])[1][0] == pytest.approx(local.step(5)[1])
+        assert (worker.env_method("action_masks")[0] == local.unwrapped.action_masks()).all()
+    finally:
+        worker.close()

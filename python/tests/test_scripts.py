@@ -47,11 +47,8 @@ def test_sb3_results_prints_a_row_for_each_policy(config: Path, run: Path) -> No
     assert names[1:] == ["sb3-dqn", "sb3-ppo", "dqn", "adaptive-price", "best-fixed"]
 
 
-def test_the_manual_runs(
-    run: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
-) -> None:
+def test_the_manual_runs(run: Path, capsys: pytest.CaptureFixture[str]) -> None:
     code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL))
-    monkeypatch.chdir(run.parent.parent)
     small = code.replace("runs/1", run.as_posix()).replace("400_000", "100")
     exec(small, {})
     assert "adaptive-price" in capsys.readouterr().out
