@@ -102,7 +102,7 @@ func (a *allocator) admit(s submission, draining bool) (earlier *job, err error)
 func (a *allocator) submit(s submission) *job {
 	j := &job{graph: s.graph, record: record{
 		Number: a.nextNumber, ID: rand.Text(), Key: s.key, Digest: s.digest,
-		Name: s.graph.profile.Graph.Name, Graph: s.graph.source, SubmittedAt: a.now,
+		Name: s.graph.profile.Graph.Name, Payload: s.graph.source, SubmittedAt: a.now,
 	}}
 	a.nextNumber++
 	a.enter(j, queued)
@@ -132,7 +132,7 @@ func (a *allocator) arrive(j *job) {
 // leave notes that j, the head or not, is no longer queued.
 func (a *allocator) leave(j *job) {
 	a.queuedBytes -= j.graph.inlineBytes()
-	j.graph, j.Graph = nil, nil
+	j.graph = nil
 }
 
 // dispatch starts jobs for as long as the head's grant is free. As in the
@@ -158,7 +158,7 @@ func (a *allocator) start(j *job, g env.Grant) {
 		a.end(j, cancelled)
 		return
 	}
-	j.Cores, j.Bandwidth, j.Plan, j.GrantedAt = g.Cores, g.Bandwidth, plan, a.now
+	j.Cores, j.Bandwidth, j.Payload, j.GrantedAt = g.Cores, g.Bandwidth, plan, a.now
 	j.HoldTime = j.graph.profile.Table.At(g.Cores, g.Bandwidth).HoldTime
 	a.queue.Start(g, j.HoldTime)
 	a.decided = env.Grant{}
@@ -232,7 +232,7 @@ func (a *allocator) end(j *job, state jobState) {
 // retire moves a job among the ended ones.
 func (a *allocator) retire(j *job, state jobState) {
 	delete(a.live, j.Number)
-	j.Graph, j.Plan, j.EndedAt = nil, nil, a.now
+	j.Payload, j.EndedAt = nil, a.now
 	a.enter(j, state)
 	a.ended = append(a.ended, j)
 	a.forget()

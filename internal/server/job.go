@@ -32,10 +32,9 @@ type record struct {
 	Digest string `json:"digest,omitempty"` // of what was asked under Key
 
 	Name string `json:"name"`
-	// Graph is kept while the job is queued, and Plan while it is granted, so
-	// that neither depends on the scenario of a later start.
-	Graph json.RawMessage `json:"graph,omitempty"`
-	Plan  json.RawMessage `json:"plan,omitempty"`
+	// Payload is a queued job's graph or a granted job's plan, so that neither
+	// depends on the scenario of a later start.
+	Payload json.RawMessage `json:"-"`
 
 	Cores     int     `json:"cores,omitempty"`
 	Bandwidth int     `json:"bandwidth,omitempty"`
@@ -86,10 +85,10 @@ type leaseView struct {
 func (j *job) view(now float64) jobView {
 	v := jobView{
 		ID: j.ID, State: j.State, Version: j.Version, Reason: j.Reason, Graph: j.Name, Cores: j.Cores, Bandwidth: j.Bandwidth,
-		SubmittedAt: j.SubmittedAt, GrantedAt: j.GrantedAt, EndedAt: j.EndedAt, Plan: j.Plan,
+		SubmittedAt: j.SubmittedAt, GrantedAt: j.GrantedAt, EndedAt: j.EndedAt,
 	}
 	if j.State == granted {
-		v.Lease = &leaseView{j.ExpiresAt, j.ExpiresAt - now}
+		v.Lease, v.Plan = &leaseView{j.ExpiresAt, j.ExpiresAt - now}, j.Payload
 	}
 	return v
 }

@@ -24,7 +24,7 @@ func restore(ctx context.Context, c Config, saved snapshot, graphs *catalog, m *
 		j := &job{record: r}
 		if jobs[i] = j; j.State == queued {
 			var err error
-			if j.graph, err = graphs.stored(ctx, j.Graph); ctx.Err() != nil {
+			if j.graph, err = graphs.stored(ctx, j.Payload); ctx.Err() != nil {
 				return nil, ctx.Err()
 			} else if err != nil {
 				j.Reason = fmt.Sprintf("its graph could not be planned after a restart: %v", err)

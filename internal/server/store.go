@@ -18,13 +18,16 @@ import (
 
 // format is the version of the state file. Format 1 is a bbolt file whose bucket
 // "allot" has a header under "header", and whose bucket "jobs" has each record
-// under its number as 8 big-endian bytes. Both are JSON.
+// under its number as 8 big-endian bytes. The bucket "payloads" has those of the
+// live jobs under the same keys: among the records they would leave the pages
+// nearly empty once the jobs end. All values are JSON.
 const format = 1
 
 var (
-	headerBucket = []byte("allot")
-	headerKey    = []byte("header")
-	jobsBucket   = []byte("jobs")
+	headerBucket   = []byte("allot")
+	headerKey      = []byte("header")
+	jobsBucket     = []byte("jobs")
+	payloadsBucket = []byte("payloads")
 )
 
 type header struct {
@@ -100,7 +103,7 @@ func (f *stateFile) load() (s snapshot, err error) {
 			return fmt.Errorf("the state file %s has format %d, but this allot reads up to %d; use a newer allot", path, s.Format, format)
 		}
 		if err == nil {
-			s.records, err = readRecords(tx.Bucket(jobsBucket), s.header)
+			s.records, err = readRecords(tx, s.header)
 		}
 		if err != nil {
 			return fmt.Errorf("the state file %s is damaged: %w", path, err)
@@ -110,8 +113,9 @@ func (f *stateFile) load() (s snapshot, err error) {
 	return s, err
 }
 
-func readRecords(jobs *bolt.Bucket, h header) (records []record, err error) {
-	if jobs == nil {
+func readRecords(tx *bolt.Tx, h header) (records []record, err error) {
+	jobs, payloads := tx.Bucket(jobsBucket), tx.Bucket(payloadsBucket)
+	if jobs == nil || payloads == nil {
 		return nil, errors.New("it has no list of jobs")
 	}
 	err = jobs.ForEach(func(key, value []byte) error {
@@ -119,8 +123,9 @@ func readRecords(jobs *bolt.Bucket, h header) (records []record, err error) {
 		if err := json.Unmarshal(value, &r); err != nil {
 			return err
 		}
+		r.Payload = slices.Clone(payloads.Get(key))
 		if !slices.Equal(key, numberKey(r.Number)) || r.Number >= h.NextNumber || r.ID == "" || !slices.Contains(jobStates, r.State) ||
-			r.State == granted && min(r.Cores, r.Bandwidth) < 1 {
+			r.State == granted && min(r.Cores, r.Bandwidth) < 1 || !r.State.ended() && !json.Valid(r.Payload) {
 			return fmt.Errorf("the record of job %q makes no sense", r.ID)
 		}
 		records = append(records, r)
@@ -132,16 +137,14 @@ func readRecords(jobs *bolt.Bucket, h header) (records []record, err error) {
 func (f *stateFile) save(changes snapshot, forgotten []int) (err error) {
 	defer catchDamage(f.db.Path(), &err, debug.SetPanicOnFault(true))
 	return f.db.Update(func(tx *bolt.Tx) error {
-		head, err := tx.CreateBucketIfNotExists(headerBucket)
-		if err != nil {
-			return err
+		for _, name := range [...][]byte{headerBucket, jobsBucket, payloadsBucket} {
+			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+				return err
+			}
 		}
-		jobs, err := tx.CreateBucketIfNotExists(jobsBucket)
-		if err != nil {
-			return err
-		}
+		jobs, payloads := tx.Bucket(jobsBucket), tx.Bucket(payloadsBucket)
 		for _, r := range changes.records {
-			if err := putJSON(jobs, numberKey(r.Number), r); err != nil {
+			if err := putRecord(jobs, payloads, r); err != nil {
 				return err
 			}
 		}
@@ -150,13 +153,24 @@ func (f *stateFile) save(changes snapshot, forgotten []int) (err error) {
 				return err
 			}
 		}
-		return putJSON(head, headerKey, changes.header)
+		return putJSON(tx.Bucket(headerBucket), headerKey, changes.header)
 	})
 }
 
 func (f *stateFile) close() error { return f.db.Close() }
 
 func numberKey(number int) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
+
+func putRecord(jobs, payloads *bolt.Bucket, r record) error {
+	key := numberKey(r.Number)
+	if err := putJSON(jobs, key, r); err != nil {
+		return err
+	}
+	if r.State.ended() {
+		return payloads.Delete(key)
+	}
+	return payloads.Put(key, r.Payload)
+}
 
 func putJSON(b *bolt.Bucket, key []byte, v any) error {
 	value, err := json.Marshal(v)
