@@ -88,6 +88,8 @@ func Curves(t Training) (*Figure, error) {
 	for i := range f.panels {
 		f.panels[i].x = x
 	}
+	f.narrow = f.Narrow()
+	f.narrow.across, f.narrow.height = []int{1, 1, 1, 2}, 160 // five rows would overrun a page
 	return f, nil
 }
 

@@ -23,8 +23,8 @@ func Example() {
 		log.Fatal(err)
 	}
 	// Output:
-	// policy,value,low,high
-	// dqn,2.76,2.74,2.78
-	// "fixed:1,2",3.08,,
-	// bound,2.53,,
+	// policy,value,low,high,unstable
+	// dqn,2.76,2.74,2.78,false
+	// "fixed:1,2",3.08,,,false
+	// bound,2.53,,,
 }

@@ -48,7 +48,7 @@ const (
 	lineHeight = 13
 	noteHeight = 9
 	sampleSize = 22  // of the line or box in a legend entry
-	nameRoom   = 190 // the most that a name takes in a legend or on an axis
+	nameRoom   = 190 // the most that a name takes on an axis or beside a point
 )
 
 // size is the whole figure's. The legend lies under the panels and adds to the
@@ -77,7 +77,7 @@ func (f *Figure) panelRows() [][]panel {
 func (f *Figure) legendGrid(t typesetter) (names []string, rows int, columns []vg.Length) {
 	widths := make([]vg.Length, len(f.legend))
 	for i, e := range f.legend {
-		names = append(names, t.fit(e.name, tickSize, nameRoom))
+		names = append(names, t.fit(e.name, tickSize, f.width-2*margin-sampleSize-4))
 		widths[i] = sampleSize + 4 + width(names[i], tickSize) + gutter
 	}
 	for rows < len(widths) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Point is a result at one value of the swept quantity.
@@ -71,6 +72,9 @@ func Lines(s Sweep) (*Figure, error) {
 	for i, tracks := range panels {
 		p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), ceiling, "unstable", slices.Clip(shown)...)
 		p.title, p.x = titles[i], s.axis(trackXs(all))
+		if width(typesetter{}.spell(p.title), titleSize) > columnWidth-noteIndent {
+			p.title, p.notes = "", strings.Fields(p.title) // cut short, two titles might read the same
+		}
 		f.panels = append(f.panels, p)
 	}
 	return f, nil

@@ -304,3 +304,31 @@ func TestOddNumbersGiveSoundPictures(t *testing.T) {
 	check(oddFigures(4, mixed), "png")
 	check(oddFigures(4, mixed), "pdf")
 }
+
+func TestNarrowFiguresFitAColumnAndKeepTheirNumbers(t *testing.T) {
+	for name, f := range gallery() {
+		svg := render(t, f.Narrow(), "svg")
+		if err := wellFormed(svg, "svg"); err != nil || !strings.Contains(svg, `width="252pt"`) {
+			t.Errorf("%s is not a sound picture of 3.5 inches: %v", name, err)
+		}
+		if render(t, f.Narrow(), "csv") != render(t, f, "csv") {
+			t.Errorf("%s has other numbers when narrow", name)
+		}
+	}
+}
+
+func TestPanelsShareScalesAndLegend(t *testing.T) {
+	series := func(panel string, x, y float64) Series {
+		return Series{Policy: "dqn", Panel: panel, Points: []Point{{X: x, Estimate: about(y)}, {X: x + 1, Estimate: about(y + 1)}}}
+	}
+	f := must(Lines(Sweep{Series: []Series{series("calm", 1, 2), series("bursty", 4, 9)}}))
+	wantTexts(t, f, "calm", "bursty")
+	if len(f.panels) != 2 || len(f.legend) != 1 {
+		t.Fatalf("%d panels and %d legend entries", len(f.panels), len(f.legend))
+	}
+	for _, p := range f.panels {
+		if p.x.min > 1 || p.x.max < 5 || p.y.min > 2 || p.y.max < 10 {
+			t.Errorf("%s shows %v to %v against %v to %v", p.title, p.y.min, p.y.max, p.x.min, p.x.max)
+		}
+	}
+}

@@ -144,8 +144,8 @@ func (taken styles) of(name string) style {
 	}
 	n := int(hash % uint32(len(spare)))
 	colour := spare[n]
-	if policy, _, _ := strings.Cut(name, ":"); policy == "dqn" {
-		colour, n = blue, 0 // one of several agents
+	if strings.HasPrefix(name, "dqn:") {
+		colour, n = blue, 1 // one of several agents; 0 is dqn's own look
 	}
 	for _, other := range taken {
 		if other.colour == colour {

@@ -98,6 +98,9 @@ func (t track) above(a *area, i int) bool {
 func (t track) drawSpots(a *area, crowded bool) {
 	for i, s := range t.spots {
 		text := number(s.y.Value)
+		if s.label != "" {
+			text = s.label + " (at " + text + ")"
+		}
 		lower := func(j int) bool { return t.above(a, j) && t.spots[j].y.Value < s.y.Value }
 		if crowded && (lower(i-1) || lower(i+1)) {
 			if text = ""; t.joined {

@@ -89,7 +89,7 @@ tunes the baselines once.`,
 	flags.BoolVar(&o.narrow, "narrow", false, "lay the figure out for one column of a paper")
 	flags.BoolVar(&o.singly, "singly", false, "curves: draw each run, not the mean over seeds")
 	flags.Var(&o.loads, "load", "load: score at this `LOAD` (repeatable; default: 0.4, 0.6 and 0.8)")
-	flags.Var(&o.weights, "energy-weight", "energy: score at this `WEIGHT` (repeatable; default: the runs' own if they differ, or else 0, 1 and 4)")
+	flags.Var(&o.weights, "energy-weight", "energy: score at this `WEIGHT` (repeatable; default: the runs' own if they differ, or else 0, 0.25 and 1)")
 	flags.StringVar(&o.graph, "graph", "", "learned: for the graph of this `NAME` (default: the mean over the library)")
 	flags.IntVar(&o.episode, "episode", 0, "episode: play episode `N` of the evaluation, from 0")
 	flags.StringVar(&o.by, "by", "", "sweep: put the setting `KEY` on the x axis (default: the first that varies)")

@@ -133,7 +133,7 @@ func (sc *scoring) energyFigure(ctx context.Context, s streams, weights []float6
 			weights = append(weights, weight)
 		}
 	} else if len(weights) == 0 {
-		weights = []float64{0, 1, 4}
+		weights = []float64{0, 0.25, 1}
 	}
 	weights = slices.Compact(slices.Sorted(slices.Values(weights)))
 	if !own && len(sc.sources) > 0 {

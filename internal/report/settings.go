@@ -9,11 +9,10 @@ import (
 // Setting is one row of the settings.
 type Setting struct {
 	Key, Value, Doc string
-	Changed         bool // from the default
+	Shown           bool // without a click: it is essential, or not at its default
 }
 
-// derived are the keys whose default is not a value, but follows from the graphs.
-var derived = []string{"graphs", "platform.link_speed", "arrivals.rate"}
+var essential = []string{"graphs", "platform.link_speed", "pool.cores", "pool.bandwidth", "arrivals.process", "arrivals.rate", "train.seed", "train.steps"}
 
 // Settings lists every setting that is in force. swept has the text to show in
 // place of some keys' values.
@@ -23,9 +22,9 @@ func Settings(s settings.Settings, swept map[string]string) (rows []Setting) {
 		// Value fails only for a key that Keys does not list.
 		value, _ := s.Value(key)
 		standard, _ := defaults.Value(key)
-		row := Setting{key, value, settings.Doc(key), value != standard || slices.Contains(derived, key)}
+		row := Setting{key, value, settings.Doc(key), value != standard || slices.Contains(essential, key)}
 		if text, ok := swept[key]; ok {
-			row.Value, row.Changed = text, true
+			row.Value, row.Shown = text, true
 		} else if key == "arrivals.load" {
 			continue // resolved settings hold the rate that it came to
 		}

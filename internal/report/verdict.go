@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/allot-rl/allot/internal/results"
 )
@@ -73,11 +72,11 @@ func Tally(reports ...*results.Report) string {
 			}
 		}
 	}
-	var parts []string
-	for _, verdict := range []string{"better", "not distinguishable", "worse"} {
+	text := fmt.Sprintf("Against %s, on the same users, the agent is better in %d of %s", rival, counts["better"], results.Count(all, "run"))
+	for _, verdict := range []string{"not distinguishable", "worse"} {
 		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%s in %d", verdict, counts[verdict]))
+			text += fmt.Sprintf(", %s in %d", verdict, counts[verdict])
 		}
 	}
-	return fmt.Sprintf("Against %s, on the same users, the agent is %s of %s.", rival, strings.Join(parts, ", "), results.Count(all, "run"))
+	return text + "."
 }
