@@ -206,9 +206,10 @@ func (a *allocator) renew(j *job) error {
 
 // remove releases or cancels a job. An ended one stays as it is, so that it is safe to ask twice.
 func (a *allocator) remove(j *job) error {
-	if j.State == queued {
+	switch j.State {
+	case queued:
 		a.end(j, cancelled)
-	} else if j.State == granted {
+	case granted:
 		a.end(j, released)
 	}
 	a.dispatch()

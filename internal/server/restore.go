@@ -65,10 +65,11 @@ func (a *allocator) takeUp(j *job) {
 	// It passes through the queue, because a policy sees the rate of recent arrivals.
 	a.queue.Arrive(env.User{ID: j.Number, Arrival: j.SubmittedAt, Profile: a.config.Scenario.Profiles()[0]})
 	a.queue.Cancel(j.Number)
-	if j.State == granted {
+	switch j.State {
+	case granted:
 		a.queue.Hold(env.Holding{Grant: j.grant(), User: j.Number, Until: j.GrantedAt + j.HoldTime})
 		a.extend(j)
-	} else if j.State == queued {
+	case queued:
 		a.config.Warn(fmt.Sprintf("job %s is cancelled: %s", j.ID, j.Reason))
 		a.retire(j, cancelled)
 	}
