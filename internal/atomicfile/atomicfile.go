@@ -17,7 +17,7 @@ import (
 const tempMark = ".partial-"
 
 // Write replaces path with what write produces. On any error path is as it was.
-// A link is followed, and a device or pipe such as /dev/stdout is written in place.
+// Permissions are kept, a link is followed, and a device or pipe such as /dev/stdout is written in place.
 func Write(path string, write func(io.Writer) error) error {
 	if err := replace(path, write); err != nil {
 		// The temporary file's name would only confuse.
@@ -38,7 +38,13 @@ func WriteBytes(path string, data []byte) error {
 }
 
 func replace(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	old, err := os.Stat(path)
+	exists := err == nil
+	// Replacing the file behind standard output would lose all else that is printed.
+	if stdout, err := os.Stdout.Stat(); exists && err == nil && os.SameFile(old, stdout) {
+		return fill(os.Stdout, write)
+	}
+	if exists && !old.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
@@ -53,6 +59,9 @@ func replace(path string, write func(io.Writer) error) error {
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
+	}
+	if exists {
+		_ = f.Chmod(old.Mode().Perm()) // not every file system has permissions
 	}
 	if err = fill(f, write); err == nil {
 		err = f.Sync()

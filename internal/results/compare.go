@@ -61,15 +61,16 @@ type Options struct {
 // DefaultOptions are the users that eval draws unless told otherwise.
 func DefaultOptions() Options { return Options{Seed: 1, Episodes: 100} }
 
-// maxUsers keeps the responses of one policy within 2 GB.
-const maxUsers = 250_000_000
+// The limits keep the responses and the means of one policy within about 2 GB.
+const maxUsers, maxEpisodes = 250_000_000, 1_000_000
 
 // Compare scores the entries on the same testing episodes.
 func Compare(ctx context.Context, sc *env.Scenario, entries []Entry, o Options) (*Report, error) {
 	const hour = 3600
 	s := sc.Settings()
-	if o.Episodes > maxUsers/s.Episode.Users {
-		return nil, fmt.Errorf("%d episodes of %d users are too many; the limit is %d users in all", o.Episodes, s.Episode.Users, maxUsers)
+	if o.Episodes > min(maxEpisodes, maxUsers/s.Episode.Users) {
+		return nil, fmt.Errorf("%d episodes of %s are too many; the limits are %d episodes, and %d users in all",
+			o.Episodes, Count(s.Episode.Users, "user"), maxEpisodes, maxUsers)
 	}
 	r := &Report{
 		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Bound: Number(sc.Bound()), Load: Number(math.NaN()),

@@ -56,7 +56,8 @@ func (f Folder) Settings() (settings.Settings, error) {
 	if !f.Exists() {
 		return s, fmt.Errorf("%s is not a run folder: it has no %s", f, configFile)
 	}
-	return s, s.ReadFile(f.path(configFile))
+	err := s.ReadFile(f.path(configFile))
+	return s, err
 }
 
 // NewFolder makes the first of parent/1, parent/2, ... that is not there yet.

@@ -24,7 +24,8 @@ type levels struct {
 func findLevels(ctx context.Context, su *Setup) (*levels, error) {
 	unknown := results.Number(math.NaN())
 	bound := Level{Name: "bound", Response: unknown, Wait: unknown, Cost: results.Number(su.Scenario.Bound())}
-	if su.Settings.Env.Objective.EnergyWeight == 0 {
+	// A trace's bound is that of its later part, which says nothing of validation.
+	if su.Settings.Env.Objective.EnergyWeight == 0 && su.Scenario.Trace() == nil {
 		bound.Response = bound.Cost
 	}
 	l := &levels{known: []Level{bound}}

@@ -11,6 +11,7 @@ import (
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/internal/atomicfile"
 	"github.com/allot-rl/allot/internal/results"
+	"github.com/allot-rl/allot/models"
 	"github.com/allot-rl/allot/plots"
 )
 
@@ -45,7 +46,9 @@ func (s *session) train(ctx context.Context) (err error) {
 		return s.stopped(err)
 	}
 	defer s.levels.close()
-	s.tellRoom()
+	if err := s.tellRoom(ctx); err != nil {
+		return s.stopped(err)
+	}
 
 	began, first := time.Now(), s.trainer.Steps()
 	if err := s.loop(ctx); err != nil {
@@ -119,13 +122,18 @@ func (s *session) save() error {
 
 // saveState writes the state first, from which resuming remakes all the rest.
 func (s *session) saveState() error {
+	// An update can overflow the weights before any loss shows it.
+	last := s.trainer.Last()
+	if slices.ContainsFunc(last.Weights, func(w float32) bool { return !results.Number(w).Known() }) {
+		return fmt.Errorf("%w at step %d: the weights are not finite; try a lower agent.lr", models.ErrDiverged, s.trainer.Steps())
+	}
 	if err := atomicfile.Write(s.folder.path(stateFile), s.trainer.Save); err != nil {
 		return err
 	}
 	if err := writeCheckpoint(s.folder.path(bestFile), s.trainer.Best()); err != nil {
 		return err
 	}
-	if err := writeCheckpoint(s.folder.path(lastFile), s.trainer.Last()); err != nil {
+	if err := writeCheckpoint(s.folder.path(lastFile), last); err != nil {
 		return err
 	}
 	return s.folder.writeMetrics(s.trainer.Metrics())
@@ -145,17 +153,30 @@ func (s *session) saveLogs() error {
 }
 
 // tellRoom says what there is to gain.
-func (s *session) tellRoom() {
+func (s *session) tellRoom(ctx context.Context) error {
 	levels, c := s.levels.soFar(), s.setup.console
 	bound, fixed := float64(levels[0].Cost), float64(levels[1].Cost)
+	if sc := s.setup.Scenario; sc.Trace() != nil {
+		// The bound is that of the later part, so best-fixed must be scored there too.
+		rivals, err := results.Baselines(ctx, sc, s.setup.Settings.Baseline, []string{"best-fixed"})
+		if err != nil {
+			return err
+		}
+		report, err := results.Compare(ctx, sc, rivals, results.DefaultOptions())
+		if err != nil {
+			return err
+		}
+		fixed = report.Policies[0].Cost
+	}
 	switch room := 1 - bound/fixed; {
 	case !levels[0].Cost.Known():
-		c.Notef("best-fixed validates at %s; there is no bound above capacity", results.Figure(fixed))
+		c.Notef("best-fixed is at %s; there is no bound above capacity", results.Figure(fixed))
 	case room > 0.01:
 		c.Notef("room to gain: at most %s, from best-fixed at %s down to the bound at %s", results.Percent(room, 1), results.Figure(fixed), results.Figure(bound))
-	default:
-		c.Notef("little room to gain: best-fixed at %s is within 1%% of the bound at %s", results.Figure(fixed), results.Figure(bound))
+	default: // a short sample can be below the bound
+		c.Notef("little room to gain: best-fixed at %s is at most 1%% above the bound at %s", results.Figure(fixed), results.Figure(bound))
 	}
+	return nil
 }
 
 func (s *session) warnIfWorse() {

@@ -68,9 +68,6 @@ func (s *Settings) field(key string) (field, error) {
 			return f, nil
 		}
 	}
-	if last := key[strings.LastIndex(key, ".")+1:]; last != "" && strings.Trim(last, "0123456789") == "" {
-		return field{}, fmt.Errorf("there is no setting %q; between braces a comma ends a value, so write decimals with a point", key)
-	}
 	known := Keys()
 	for _, k := range Keys() {
 		if section, _, ok := strings.Cut(k, "."); ok {

@@ -29,7 +29,7 @@ func Parse(text []byte, path string) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s is not valid YAML: %w", path, err)
+			return nil, fmt.Errorf("%s is not valid YAML: %w%s", path, err, hiddenCause(text))
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 		case found:
 			return nil, fmt.Errorf("%s:%d: a second YAML document begins; keep one", path, document.Line)
@@ -37,6 +37,22 @@ func Parse(text []byte, path string) (*yaml.Node, error) {
 			root, found = document.Content[0], true
 		}
 	}
+}
+
+// hiddenCause names what pasting and editors leave in a file, which the parser's
+// messages do not.
+func hiddenCause(text []byte) string {
+	for i, line := range strings.Split(string(text), "\n") {
+		switch start := strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(start, "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, where YAML needs spaces", i+1)
+		case strings.HasPrefix(start, "```"):
+			return fmt.Sprintf("; line %d is a Markdown fence", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("; line %d has a no-break space, where YAML needs a plain one", i+1)
+		}
+	}
+	return ""
 }
 
 // Apply lays a mapping from the file at path over s, key by key in its order.
@@ -85,6 +101,9 @@ func Flatten(root *yaml.Node, path string) ([]Assignment, error) {
 				}
 				continue
 			}
+			if strings.Trim(node.Content[i].Value, "0123456789") == "" && node.Style&yaml.FlowStyle != 0 {
+				return fmt.Errorf("%s:%d: there is no setting %q; between braces a comma ends a value, so write decimals with a point", path, line, key)
+			}
 			if before, ok := lines[key]; ok {
 				return fmt.Errorf("%s:%d: %s is set twice, first on line %d", path, line, key, before)
 			}
@@ -93,7 +112,8 @@ func Flatten(root *yaml.Node, path string) ([]Assignment, error) {
 		}
 		return nil
 	}
-	return all, walk(root, "")
+	err := walk(root, "")
+	return all, err
 }
 
 func resolve(node *yaml.Node) *yaml.Node {
@@ -141,6 +161,8 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 	}
 	// Of settings that exclude each other, the one set last wins.
 	switch a := &s.Env.Arrivals; {
+	case key == "arrivals.load" && a.Load == env.Range{}:
+		return errors.New("arrivals.load must be above 0") // 0 would stand for a trace's own times
 	case key == "arrivals.load":
 		a.Rate = env.Range{}
 	case key == "arrivals.rate":
@@ -179,6 +201,9 @@ func (f field) set(node *yaml.Node, dir string) error {
 	case f.value.Kind() == reflect.Slice:
 		if node.Kind != yaml.SequenceNode && texts[0] == "" {
 			texts = nil
+		}
+		if len(texts) == 1 && f.value.Type().Elem().Kind() == reflect.Int && strings.Contains(texts[0], ",") {
+			return fmt.Errorf("takes a list in square brackets, as in [%s]", texts[0])
 		}
 		list := reflect.MakeSlice(f.value.Type(), len(texts), len(texts))
 		for i, text := range texts {

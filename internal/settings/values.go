@@ -84,6 +84,7 @@ func truth(text string) (bool, error) {
 var (
 	decimalComma = regexp.MustCompile(`^[+-]?\d+,\d+([eE][+-]?\d+)?$`)
 	eitherComma  = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+	thousands    = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([.,]\d{3})+$`)
 )
 
 func number(text string) (float64, error) {
@@ -103,10 +104,10 @@ func number(text string) (float64, error) {
 }
 
 func wholeNumber(text string) (int64, error) {
-	x, err := number(text)
-	if eitherComma.MatchString(text) {
-		return 0, err
+	if thousands.MatchString(text) { // 400.000 would pass for 400
+		return 0, fmt.Errorf("is %s; write a whole number without a point or a comma", text)
 	}
+	x, err := number(text)
 	if err != nil || x != math.Trunc(x) || math.Abs(x) > 1<<53 {
 		return 0, fmt.Errorf("must be a whole number, not %q", text)
 	}
@@ -128,8 +129,9 @@ func speed(text string) (float64, error) {
 	}
 	x, err := number(parts[1])
 	prefix, unit := parts[2], parts[3]
-	if unit == "b" && strings.HasPrefix(prefix, "m") && !strings.HasSuffix(text, "ps") {
-		return 0, fmt.Errorf("is %s, which could be bytes or bits; write MB/s or Mbit/s", text)
+	// Whoever writes m, g or t in lower case may have done the same to a B.
+	if unit == "b" && strings.IndexAny(prefix, "mgt") == 0 && !strings.HasSuffix(text, "ps") {
+		return 0, fmt.Errorf("is %s, which could be bytes or bits; write %[2]sB/s or %[2]sbit/s", text, strings.ToUpper(prefix[:1])+prefix[1:])
 	}
 	if prefix != "" {
 		base := 1000.0
