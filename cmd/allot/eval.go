@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -144,6 +146,9 @@ func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error 
 	if o.usersCSV != "" && len(o.loads) > 1 {
 		return usagef("--users-csv takes one --load at a time")
 	}
+	if slices.Contains(o.loads, 0) {
+		return usagef("--load must be above 0")
+	}
 	scoring, err := o.open(ctx, s, paths)
 	if err != nil {
 		return err
@@ -152,11 +157,7 @@ func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error 
 	if o.usersCSV == "" {
 		reports, err = scoring.score(ctx, o.loads...)
 	} else {
-		err = atomicfile.Write(o.usersCSV, func(w io.Writer) (err error) {
-			scoring.Visit = results.UsersCSV(w)
-			reports, err = scoring.score(ctx, o.loads...)
-			return err
-		})
+		reports, err = o.scoreWithUsers(ctx, scoring)
 	}
 	switch {
 	case err != nil:
@@ -183,4 +184,19 @@ func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error 
 	}
 	_, err = io.WriteString(s.out, strings.Join(texts, "\n"))
 	return err
+}
+
+// scoreWithUsers writes the users' file as it scores, and blames that file only
+// for its own errors.
+func (o *evalOptions) scoreWithUsers(ctx context.Context, sc *scoring) (reports []*results.Report, _ error) {
+	var scoreErr error
+	err := atomicfile.Write(o.usersCSV, func(w io.Writer) error {
+		sc.Visit = results.UsersCSV(w)
+		reports, scoreErr = sc.score(ctx, o.loads...)
+		return scoreErr
+	})
+	if _, ofFile := errors.AsType[*fs.PathError](scoreErr); scoreErr != nil && !ofFile {
+		return nil, scoreErr
+	}
+	return reports, err
 }

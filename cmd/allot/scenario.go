@@ -49,7 +49,19 @@ func (f *scenarioFlags) settings(s streams, sources ...run.Source) (settings.Set
 	if !slices.Equal(changed.Env.Graphs, base.Env.Graphs) && changed.Holdout == base.Holdout {
 		changed.Holdout = 0 // the run's held-out graphs were among its own
 	}
+	for _, source := range sources {
+		if err == nil && source.Folder != "" && trainedOnHeldOut(source.Settings, changed, base) {
+			s.console.Warnf("%s was trained on graphs that are held out here, so they are not new to it", source.Path)
+		}
+	}
 	return changed, err
+}
+
+// trainedOnHeldOut reports whether now holds out graphs of the base library that
+// a run did not. A smaller share of one seed is part of a larger.
+func trainedOnHeldOut(trained, now, base settings.Settings) bool {
+	return now.Holdout > 0 && slices.Equal(now.Env.Graphs, base.Env.Graphs) &&
+		(now.Holdout > trained.Holdout || now.Env.GraphsSeed != trained.Env.GraphsSeed)
 }
 
 func sameScenario(a, b settings.Settings) bool {
