@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/allot-rl/allot/env"
 )
@@ -81,12 +82,17 @@ func (z *sizer) judge(ctx context.Context, c contender, p Pool, stage Stage, see
 	if err != nil {
 		return Trial{}, err
 	}
-	return z.record(c.name, stage, p, m), nil
+	t := Trial{Policy: c.name, Stage: stage, Pool: p, Measurement: m}
+	if tuned, ok := policy.(fmt.Stringer); ok && c.name != dqn {
+		t.Tuned = tuned.String()
+	}
+	return z.record(t), nil
 }
 
-func (z *sizer) record(policy string, stage Stage, p Pool, m Measurement) Trial {
+// record prices a trial, judges it and keeps it.
+func (z *sizer) record(t Trial) Trial {
 	r := z.result
-	t := Trial{policy, stage, p, prices{r.CorePrice, r.BandwidthPrice}.of(p), m, m.meets(z.Target)}
+	t.Cost, t.Meets = prices{r.CorePrice, r.BandwidthPrice}.of(t.Pool), t.meets(z.Target)
 	r.Trials = append(r.Trials, t)
 	return t
 }

@@ -45,6 +45,7 @@ const (
 // Trial is one policy on one pool.
 type Trial struct {
 	Policy string `json:"policy"`
+	Tuned  string `json:"tuned,omitempty"` // what tuning chose for a baseline
 	Stage  Stage  `json:"stage"`
 	Pool
 	Cost float64 `json:"cost_per_hour"`
@@ -94,9 +95,12 @@ func (r *Result) Text() string {
 func (r *Result) findings() (lines []string) {
 	const hour = 3600
 	if t := r.Chosen; t != nil {
-		lines = append(lines, fmt.Sprintf("Take %s: %s an hour, or %s a user. The agent for it is in %s.",
+		lines = append(lines, fmt.Sprintf("The agent needs %s: %s an hour, or %s a user. Its run is in %s.",
 			t.Pool, results.Figure(t.Cost), results.Figure(t.Cost/hour/r.Rate), r.Run))
 		lines = append(lines, r.versus(fixed, r.Fixed), r.versus(adaptive, r.Adaptive))
+	}
+	if t := r.Fixed; t != nil {
+		lines = append(lines, fmt.Sprintf("On its pool %s is %s.", fixed, t.Tuned))
 	}
 	if r.PricesAssumed {
 		lines = append(lines, "No prices are set, so a core and a unit are taken to cost 1 an hour each; set pool.core_price and pool.bandwidth_price.")
@@ -113,11 +117,11 @@ func (r *Result) versus(name string, rival *Trial) string {
 	}
 	switch saving := 1 - r.Chosen.Cost/rival.Cost; {
 	case saving > 1e-9:
-		return fmt.Sprintf("It costs %s less than the %s that %s needs.", results.Percent(saving, 1), rival.Pool, name)
+		return fmt.Sprintf("That costs %s less than the %s that %s needs.", results.Percent(saving, 1), rival.Pool, name)
 	case saving < -1e-9:
-		return fmt.Sprintf("It costs %s more than the %s that %s needs.", results.Percent(-saving, 1), rival.Pool, name)
+		return fmt.Sprintf("That costs %s more than the %s that %s needs, which is the cheaper choice.", results.Percent(-saving, 1), rival.Pool, name)
 	}
-	return fmt.Sprintf("It costs the same as the %s that %s needs.", rival.Pool, name)
+	return fmt.Sprintf("That costs the same as the %s that %s needs.", rival.Pool, name)
 }
 
 // Figure draws p95 against cost, with each policy's last trial of each pool. It leaves

@@ -81,7 +81,7 @@ func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if z.record(adaptive, Search, p, m); m.Unstable {
+	if z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m}); m.Unstable {
 		return math.Inf(1), nil
 	}
 	return m.P95, nil
