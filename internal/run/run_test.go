@@ -68,15 +68,17 @@ func TestOneTrainerInAFolderAndAnInterruptionSaves(t *testing.T) {
 }
 
 func TestWeightsThatOverflowAreNotSaved(t *testing.T) {
-	su, f := prepare(t, "agent.lr=3e38", "agent.lr_final=1", "agent.optimizer=rmsprop", "agent.learn_start=100", "agent.learn_every=1"), Folder(t.TempDir())
+	// On the classic rewards' steep gradient RMSProp's first step is three times its rate.
+	su := prepare(t, "preset=classic", "train.engine=fused", "agent.lr=3e38", "agent.learn_start=100")
+	f := Folder(t.TempDir())
 	trainer := must(agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{}))
 	s := newSession(f, su, trainer, Job{})
 	// One update, which a loss that is still finite does not stop.
 	if err := errors.Join(s.create(), trainer.Run(context.Background(), 100)); err != nil {
 		t.Fatal(err)
 	}
-	if err := s.saveState(); err != nil && !errors.Is(err, models.ErrDiverged) {
-		t.Fatal(err)
+	if err := s.saveState(); !errors.Is(err, models.ErrDiverged) {
+		t.Errorf("saving gives %v", err)
 	}
 	if err := f.load(must(agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{}))); err != nil {
 		t.Errorf("the last good state is lost: %v", err)
