@@ -34,6 +34,8 @@ class Recipe:
     keywords: dict[str, Any]
 
 
+# The best of four settings for DQN and of seven for PPO, by one run of 80,000 steps each on the
+# validation users of the steady scenario.
 RECIPES = {
     "sb3-dqn": Recipe(
         stable_baselines3.DQN,
@@ -57,7 +59,7 @@ RECIPES = {
         envs=16,
         learning_rate=2e-3,
         max_queue=20,
-        reward_scale=1,
+        reward_scale=0.3,
         keywords={"gamma": 0.95, "gae_lambda": 0.8, "n_steps": 125, "batch_size": 250, "n_epochs": 10},
     ),
 }
