@@ -3,6 +3,7 @@ package sizing
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/allot-rl/allot/env"
 )
@@ -21,51 +22,57 @@ type stepper func(ctx context.Context, p Pool, steps int) (Pool, error)
 
 // climb finds a contender's cheapest pool near p, or nil. It steps down while the
 // pools validate, then confirms from the cheapest upwards, each on seeds of its own.
+// If none is confirmed it goes on to larger pools.
 func (z *sizer) climb(ctx context.Context, c contender, p Pool, step stepper) (*Trial, error) {
-	passes := func(p Pool, stage Stage, seed env.Seed) (Trial, error) {
-		t, err := z.judge(ctx, c, p, stage, seed)
-		if err == nil {
-			z.tell(t)
-		}
-		return t, err
-	}
-	validation, testing := env.Seed{Phase: env.Validation}, env.Seed{Phase: env.Testing}
+	testing, tries := env.Seed{Phase: env.Testing}, z.Candidates
 	for climbs := 0; ; climbs++ {
-		var valid []Pool // dearest first
-		for next := p; ; {
-			if t, err := passes(next, Validation, validation); err != nil {
-				return nil, err
-			} else if !t.Meets {
-				break
-			}
-			// Below a pool that was climbed to lies one that has failed.
-			if valid = append(valid, next); climbs > 0 || len(valid) == z.Candidates {
-				break
-			}
-			smaller, err := step(ctx, next, -1)
+		valid, err := z.descend(ctx, c, p, step, tries)
+		if err != nil {
+			return nil, err
+		}
+		for _, candidate := range slices.Backward(valid) {
+			testing.Value++
+			t, err := z.judge(ctx, c, candidate, Confirmation, testing)
 			if err != nil {
 				return nil, err
-			} else if smaller == next {
-				break
 			}
-			next = smaller
-		}
-		for i := len(valid) - 1; i >= 0; i-- {
-			testing.Value++
-			if t, err := passes(valid[i], Confirmation, testing); err != nil {
-				return nil, err
-			} else if t.Meets {
+			if z.tell(t); t.Meets {
 				return &t, nil
 			}
 		}
 		if climbs == mostClimbs || p == z.ample {
 			return nil, nil
 		}
-		var err error
 		if p, err = step(ctx, p, 1<<max(climbs-1, 0)); err != nil {
 			return nil, err
 		}
+		tries = 1 // what lies below has failed
 	}
+}
+
+// descend tries so many pools from p downwards, and lists those that validate, dearest first.
+func (z *sizer) descend(ctx context.Context, c contender, p Pool, step stepper, tries int) (valid []Pool, _ error) {
+	for tried := map[Pool]bool{}; !tried[p]; {
+		tried[p] = true
+		t, err := z.judge(ctx, c, p, Validation, env.Seed{Phase: env.Validation})
+		if err != nil {
+			return nil, err
+		}
+		direction := 1 // a long step down may have passed a pool that will do
+		if z.tell(t); t.Meets {
+			valid, direction = append(valid, p), -1
+		}
+		if len(valid) == 0 || len(tried) == tries {
+			break
+		}
+		if p, err = step(ctx, p, direction); err != nil {
+			return nil, err
+		}
+		if z.prices.of(p) >= z.prices.of(valid[len(valid)-1]) {
+			break
+		}
+	}
+	return valid, nil
 }
 
 // judge measures a contender on a pool until p95 has settled.

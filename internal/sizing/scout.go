@@ -12,7 +12,7 @@ import (
 
 const (
 	firstLoad = 0.7 // of the pool where the search begins
-	rounds    = 3   // of tuning and searching
+	rounds    = 4   // of tuning and searching
 )
 
 // rule is adaptive-price as tuned on one pool, which can be tried on others.
@@ -67,24 +67,33 @@ func (z *sizer) tune(ctx context.Context, p Pool) (rule, error) {
 	return r, nil
 }
 
-// probe is a quick look at a pool's p95, which is infinite if it does not keep up.
-func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
+// glance is a quick look at a pool with a policy from another. It is unstable if the
+// pool is too small for any policy, or carry has none for it.
+func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) env.Policy, p Pool) (Measurement, error) {
 	if ok, err := z.carries(ctx, p, 1); !ok {
-		return math.Inf(1), err
+		return Measurement{Unstable: true}, err
 	}
 	setup, err := z.setup(ctx, p)
 	if err != nil {
-		return 0, err
+		return Measurement{}, err
 	}
-	sc := setup.Scenario
-	m, err := measure(ctx, sc, r.CarryTo(sc), env.Seed{Phase: env.Validation}, 4*firstLength(sc))
-	if err != nil {
-		return 0, err
+	policy := carry(setup.Scenario)
+	if policy == nil {
+		return Measurement{Unstable: true}, nil
 	}
-	if z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m}); m.Unstable {
-		return math.Inf(1), nil
+	return measure(ctx, setup.Scenario, policy, env.Seed{Phase: env.Validation}, 4*firstLength(setup.Scenario))
+}
+
+// probe is a rule's p95 at a glance, which is infinite if it does not keep up.
+func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
+	m, err := z.glance(ctx, r.CarryTo, p)
+	if m.Episodes > 0 {
+		z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m})
 	}
-	return m.P95, nil
+	if m.Unstable {
+		return math.Inf(1), err
+	}
+	return m.P95, err
 }
 
 // ladder steps from a pool to a larger or a smaller one by the resource that moves
