@@ -124,8 +124,8 @@ func (r *Result) versus(name string, rival *Trial) string {
 	return fmt.Sprintf("That costs the same as the %s that %s needs.", rival.Pool, name)
 }
 
-// Figure draws p95 against cost, with each policy's last trial of each pool. It leaves
-// out the lopsided pools, which are far off the target where one as cheap does better.
+// Figure draws p95 against cost, with each policy's last trial of each pool. Of the
+// search's hundreds of pools it keeps those that none as cheap beats.
 func (r *Result) Figure() (*plots.Figure, error) {
 	search := plots.Search{Target: r.Target}
 	if r.PricesAssumed {
@@ -138,7 +138,7 @@ func (r *Result) Figure() (*plots.Figure, error) {
 				continue
 			}
 			seen[t.Pool] = true
-			if t.P95 > 1.5*r.Target && slices.ContainsFunc(r.Trials, func(u Trial) bool { return u.Policy == name && u.Cost <= t.Cost && u.P95 < t.P95 }) {
+			if t.Stage == Search && slices.ContainsFunc(r.Trials, func(u Trial) bool { return u.Policy == name && u.Cost <= t.Cost && u.P95 < t.P95 }) {
 				continue
 			}
 			search.Pools = append(search.Pools, plots.Pool{
