@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"github.com/allot-rl/allot/internal/simd"
 	"github.com/allot-rl/allot/models"
 	"github.com/allot-rl/allot/replay"
 )
@@ -14,7 +15,7 @@ type batch struct {
 }
 
 func newBatch(rows int, h head) batch {
-	floats := func(n int) []float32 { return make([]float32, n) }
+	floats := simd.Aligned
 	return batch{
 		Batch: models.Batch{
 			Rows: rows, X: floats(rows * h.inputs()), Mix: floats(rows * h.outputs()),
@@ -35,7 +36,7 @@ func newBatch(rows int, h head) batch {
 func (t *Trainer) learn() error {
 	a, b := &t.settings.Agent, &t.batch
 	inputs, outputs := t.head.inputs(), t.head.outputs()
-	t.buffer.Sample(t.rng, replay.Draw{Beta: t.beta(), Gamma: float32(a.Gamma), Steps: a.NStep}, b.samples)
+	t.buffer.Sample(t.rng, replay.Draw{Beta: t.beta(), Gamma: t.gamma, Steps: a.NStep}, b.samples)
 	for i := range b.samples {
 		s := &b.samples[i]
 		copy(b.X[i*inputs:], s.State[:inputs])

@@ -46,16 +46,17 @@ func (t *Trainer) Run(ctx context.Context, steps int) error {
 		}
 		for range a.Updates {
 			if err := t.learn(); err != nil {
-				return fmt.Errorf("training diverged at step %d: %w; try a lower agent.lr", t.at.Step, err)
+				return fmt.Errorf("at step %d, %w; try a lower agent.lr", t.at.Step, err)
 			}
-			if t.at.Updates%a.TargetEvery == 0 {
+			if t.at.Updates%t.targetEvery == 0 {
 				t.target.Blend(t.online, 1)
 			}
 		}
 	}
 }
 
-var meanRate = K("mean", 1e-4)
+// meanRate is how much of the running mean reward each step makes up.
+const meanRate = 1e-4
 
 // count notes a step.
 func (t *Trainer) count(action int, reward float64) {

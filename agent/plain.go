@@ -53,7 +53,7 @@ func (v *plainView) unit(state []float32) float32 {
 	if v.observation == "classic" {
 		return 1
 	}
-	return pressure(state[v.inputs()+1])
+	return v.pressure(state[v.inputs()+1])
 }
 
 func (v *plainView) stake(state []float32) float32 { return v.menu(state[v.inputs():]).stake }

@@ -28,7 +28,7 @@ func NewPolicy(c *models.Checkpoint, sc *env.Scenario, custom *models.Custom) (*
 		return nil, errors.New("the checkpoint was trained on another environment than allot's")
 	}
 	v := newView(sc, d)
-	if err := fits(c.Spec, v); err != nil {
+	if err := d.fits(c.Spec, v, gridOf(d.head, sc.Settings().Pool)); err != nil {
 		return nil, err
 	}
 	net, err := c.Network("auto", custom)
@@ -57,11 +57,11 @@ func (p *Policy) forward(s *env.State) []float32 {
 
 // meta is what a checkpoint says of the agent. It is part of the stored format.
 func (d design) meta(step int) map[string]string {
-	return map[string]string{"head": d.head, "observation": d.observation, "mask": strconv.FormatBool(d.mask), "step": strconv.Itoa(step)}
+	return map[string]string{"head": d.head, "observation": d.observation, "mask": strconv.FormatBool(d.mask), "grid": d.grid, "step": strconv.Itoa(step)}
 }
 
 func designOf(c *models.Checkpoint) (design, error) {
-	d := design{c.Meta["head"], c.Meta["observation"], c.Meta["mask"] == "true"}
+	d := design{c.Meta["head"], c.Meta["observation"], c.Meta["mask"] == "true", c.Meta["grid"]}
 	plain := d.head == "plain" || d.head == "dueling"
 	if d.observation == "full" && (plain || d.head == "price") || plain && (d.observation == "classic" || d.observation == "own") {
 		return d, nil
@@ -69,11 +69,13 @@ func designOf(c *models.Checkpoint) (design, error) {
 	return d, fmt.Errorf("the checkpoint has the head %q and the observation %q, which this allot does not know", d.head, d.observation)
 }
 
-func fits(spec models.Spec, h head) error {
+// fits checks a checkpoint of this design against a head on a grid of grants.
+func (d design) fits(spec models.Spec, h head, grid string) error {
+	if d.grid != grid {
+		return fmt.Errorf("the checkpoint's %s head serves only the pool.max_cores and pool.max_bandwidth that it was trained with, %s, not %s", d.head, d.grid, grid)
+	}
 	if spec.Inputs != h.inputs() || spec.Outputs != h.outputs() {
-		return fmt.Errorf("the checkpoint has %d inputs and %d outputs, but this scenario needs %d and %d; "+
-			"a plain head serves only the pool.max_cores and pool.max_bandwidth that it was trained with",
-			spec.Inputs, spec.Outputs, h.inputs(), h.outputs())
+		return fmt.Errorf("the checkpoint has %d inputs and %d outputs, but %d and %d are needed here", spec.Inputs, spec.Outputs, h.inputs(), h.outputs())
 	}
 	return nil
 }

@@ -5,95 +5,50 @@ import (
 	"github.com/allot-rl/allot/internal/simd"
 )
 
-const (
-	holdFeatures = 12
-	outWait      = holdFeatures
-	outValue     = outWait + 2
-	priceOutputs = outValue + 2
-)
-
-var (
-	prior  = float32(K("prior", 0.1))
-	gain   = float32(K("gain", 0.2))
-	vgain  = float32(K("vgain", 2))
-	qp     = float32(K("qp", 20))
-	wgain  = float32(K("wgain", 0.5))
-	wgain2 = float32(K("wgain2", 0.5))
-	w2     = float32(K("w2", 1))
-	vq     = float32(K("vq", 1))
-	es     = float32(K("es", 0))
-)
-
-type priceMenu struct {
-	rows             []float32
-	features         [][holdFeatures + 1]float32
-	cores, bandwidth []int32
-}
-
-var f1, f2, f3, f4, f5 = K("f1", 1), K("f2", 1), K("f3", 1), K("f4", 1), K("f5", 0)
-
-func (b *board) features(g env.Grant, h float64) (f [holdFeatures + 1]float32) {
-	cores, bandwidth := b.shares(g)
-	u := b.scale.Hold
-	for r, share := range [2]float64{cores / b.scale.Gap, bandwidth / b.scale.Gap} {
-		size := [2]float64{float64(g.Cores) / float64(b.pool.MaxCores), float64(g.Bandwidth) / float64(b.pool.MaxBandwidth)}[r]
-		f[r] = float32(share * h)
-		f[2+r] = float32(f1 * share * min(h, 0.15*u))
-		f[4+r] = float32(f2 * share * min(h, 0.5*u))
-		f[6+r] = float32(f3 * share * min(h, 1.5*u))
-		f[8+r] = float32(f4 * share * size * min(h, 0.5*u))
-		f[10+r] = float32(f5 * share * size * h)
-	}
-	return f
-}
-
-func (b *board) newPriceMenu(m *menu) priceMenu {
-	n := (len(m.actions) + 15) / 16 * 16
-	pm := priceMenu{rows: make([]float32, (holdFeatures+1)*n), features: make([][holdFeatures + 1]float32, b.pool.Actions())}
-	for a := range pm.features {
-		cell := m.profile.Table.Cells[a]
-		pm.features[a] = b.features(b.pool.Grant(a), cell.HoldTime)
-		pm.features[a][holdFeatures] = float32(cell.Cost/b.scale.Time) - m.typical
-	}
-	for j := range n {
-		if j >= len(m.actions) {
-			pm.rows[holdFeatures*n+j] = 1e30
-			continue
-		}
-		for k, f := range pm.features[m.actions[j]] {
-			pm.rows[k*n+j] = f
-		}
-		g := b.pool.Grant(int(m.actions[j]))
-		pm.cores, pm.bandwidth = append(pm.cores, int32(g.Cores-1)), append(pm.bandwidth, int32(b.pool.MaxCores+g.Bandwidth-1))
-	}
-	return pm
-}
-
+// priceView is the price head. A hundred free outputs learn slowly, since grants
+// differ far less than returns do, and most of Q is known. With T a grant's cost,
+// φ its features, w the wait until it is free and q the queue behind the head:
+//
+//	Q(s, a) = V₀ + V₁·q − T − θ·φ − k₁·w − k₂·w²
+//
+// The network sees the pool and the queue, not the graph, and gives the two V and
+// what θ, k₁ and k₂ are beyond their known parts. So it serves graphs that it
+// never saw, and any grid of grants.
 type priceView struct {
 	board
-	rate  float32
-	waits []float64
-	q     []float32
+	gap    float32 // Scale.Gap in Scale.Time
+	square float32 // the known part of k₂: the wait of those who arrive meanwhile, at load 0.6
+	waits  []float64
+	q      []float32
 }
 
-func newPriceView(b board) *priceView {
-	return &priceView{
-		board: b, rate: w2 * float32(0.6*b.scale.Time/b.scale.Gap),
-		waits: make([]float64, b.pool.MaxCores+b.pool.MaxBandwidth),
-		q:     make([]float32, b.pool.Actions()+15),
-	}
-}
-
+// A state has the waits for each number of cores, then of units, at its end.
 const (
 	atGraph = env.PoolInputs
 	atQueue = atGraph + 1
 	atWaits = atQueue + 1
 )
 
+// The outputs are θ, k₁, k₂, V₀ and V₁. Their gains make all of them about 1.
+const (
+	outWait      = len(holding{})
+	outValue     = outWait + 2
+	priceOutputs = outValue + 2
+
+	priceGain, waitGain, valueGain = 0.2, 0.5, 2
+)
+
+func newPriceView(b board) *priceView {
+	gap := float32(b.scale.Gap / b.scale.Time)
+	return &priceView{b, gap, 0.6 / gap / 2, make([]float64, b.pool.MaxCores+b.pool.MaxBandwidth), simd.Aligned(b.pool.Actions() + 15)}
+}
+
 func (v *priceView) fork() view   { return newPriceView(v.board) }
 func (v *priceView) inputs() int  { return env.PoolInputs }
 func (v *priceView) outputs() int { return priceOutputs }
 func (v *priceView) width() int   { return atWaits + len(v.waits) }
+
+func (v *priceView) stake(state []float32) float32 { return v.menu(state[atGraph:]).stake }
 
 func (v *priceView) observe(s *env.State, state []float32) {
 	v.sc.ObservePool(s, state)
@@ -104,69 +59,112 @@ func (v *priceView) observe(s *env.State, state []float32) {
 	}
 }
 
-// advantages gives Q without the state's value, padded to a multiple of 16.
-func (v *priceView) advantages(state, out []float32) (*menu, []float32) {
-	m, behind := v.menu(state[atGraph:]), state[atQueue]
-	var coef [holdFeatures + 1]float32
-	rise := 1 + behind/qp
-	for k, o := range out[:holdFeatures] {
-		coef[k] = -rise * gain * o
-	}
-	coef[0] -= rise * prior
-	coef[1] -= rise * prior
-	coef[holdFeatures] = -1
-	q := v.q[:len(m.prices.rows)/len(coef)]
-	simd.Combine(q, coef[:], m.prices.rows)
+// charges are the known parts of the prices in one state.
+type charges struct {
+	cores, bandwidth float32 // of θ, on the first two features
+	wait             float32 // of k₁
+	near             float32 // the users whose part of k₁ the network may change
+}
 
-	if waits := state[atWaits:]; waits[v.pool.MaxCores-1] > 0 || waits[len(v.waits)-1] > 0 {
-		linear := (1 + behind) * (1 + wgain*out[outWait])
-		square := v.rate / 2 * (1 + wgain2*out[outWait+1])
-		for j, c := range m.prices.cores {
-			w := max(waits[c], waits[m.prices.bandwidth[j]])
-			q[j] -= w * (linear + square*w)
-		}
+// The queue beyond so many users, in an ordinary pool, is a backlog.
+const backlogFrom = 20
+
+// known charges a wait to the head and to those behind it. Users in a backlog are
+// different: they start when the pool has worked off what is before them. A grant
+// delays each by its share of the scarcer resource times its hold time, and a wait
+// only by the pool that stands idle. So as the queue grows beyond all training,
+// the head tends to the rule that serves the most users.
+func (v *priceView) known(state []float32) charges {
+	q := state[atQueue]
+	c := charges{cores: basePrice, bandwidth: basePrice, wait: 1 + q, near: 1 + q}
+	if backlog := q - backlogFrom*v.crowd; backlog > 0 {
+		weight := float32(v.scale.CoreWeight)
+		cores, bandwidth := (1-state[0])/2, (1-state[1])/2 // the busy shares
+		c.wait -= backlog * (weight*cores + (1-weight)*bandwidth)
+		c.near -= backlog
+		cores, bandwidth = weight*scarcity(cores), (1-weight)*scarcity(bandwidth)
+		delay := backlog * v.gap / (cores + bandwidth)
+		c.cores += delay * cores
+		c.bandwidth += delay * bandwidth
 	}
-	return m, q
+	return c
+}
+
+// scarcity is the eighth power of a busy share, and never 0.
+func scarcity(busy float32) float32 {
+	busy *= busy
+	busy *= busy
+	return busy*busy + 1e-6
+}
+
+// priced gives Q for each column of the menu, but for waiting and for what is the
+// same in all, and k₁ and k₂.
+func (v *priceView) priced(m *menu, state, out []float32) (q []float32, linear, square float32) {
+	c := v.known(state)
+	var prices [outWait + 1]float32
+	for k, o := range out[:outWait] {
+		prices[k] = -priceGain * o
+	}
+	prices[0], prices[1], prices[outWait] = prices[0]-c.cores, prices[1]-c.bandwidth, -1
+	q = v.q[:m.offers.columns]
+	simd.Combine(q, prices[:], m.offers.rows)
+	return q, c.wait + c.near*waitGain*out[outWait], v.square * (1 + waitGain*out[outWait+1])
+}
+
+func chargeWaits(m *menu, state, q []float32, linear, square float32) {
+	for j, action := range m.actions {
+		w := m.offers.byAction[action].wait(state)
+		q[j] -= w * (linear + square*w)
+	}
+}
+
+func (v *priceView) best(state, out []float32) int {
+	m := v.menu(state[atGraph:])
+	q, linear, square := v.priced(m, state, out)
+	greatest := func() int { return int(m.actions[min(simd.ArgMax(q), len(m.actions)-1)]) }
+	// Mostly the best grant is free, and waiting can only make the others worse.
+	if action := greatest(); m.offers.byAction[action].wait(state) == 0 && linear >= 0 && square >= 0 {
+		return action
+	}
+	chargeWaits(m, state, q, linear, square)
+	return greatest()
 }
 
 func (v *priceView) values(state, out []float32) ([]int32, []float32) {
-	m, q := v.advantages(state, out)
+	m := v.menu(state[atGraph:])
+	q, linear, square := v.priced(m, state, out)
+	chargeWaits(m, state, q, linear, square)
 	q = q[:len(m.actions)]
-	value := vgain * (out[outValue] + vq*out[outValue+1]*state[atQueue]/q0)
+	var mix [priceOutputs]float32
+	known, scale := v.terms(state, int(m.actions[0]), mix[:])
+	shared := known + scale*dot(mix[:], out) - q[0]
 	for j := range q {
-		q[j] += value
+		q[j] += shared
 	}
 	return m.actions, q
 }
 
-func (v *priceView) best(state, out []float32) int {
-	m, q := v.advantages(state, out)
-	return int(m.actions[min(simd.ArgMax(q), len(m.actions)-1)])
-}
-
+// terms measures features from the usual ones, so that the prices learn from how
+// grants differ, and do not stand in for the state's value.
 func (v *priceView) terms(state []float32, action int, mix []float32) (known, scale float32) {
-	behind, g := state[atQueue], v.pool.Grant(action)
-	f := &v.menu(state[atGraph:]).prices.features[action]
-	w := max(state[atWaits+g.Cores-1], state[atWaits+v.pool.MaxCores+g.Bandwidth-1])
-	rise := 1 + behind/qp
-	linear, square := w*(1+behind), v.rate/2*w*w
-	scale = pressure(behind) + es*(linear+square)
-	per := 1 / scale
-	for k := range holdFeatures {
-		mix[k] = -rise * gain * per * f[k]
+	o, c := &v.menu(state[atGraph:]).offers.byAction[action], v.known(state)
+	w, scale := o.wait(state), v.pressure(state[atQueue])
+	per, terms := 1/scale, (*[priceOutputs]float32)(mix)
+	for k := range o.holding {
+		terms[k] = -priceGain * per * (o.holding[k] - v.usual[k])
 	}
-	mix[outWait], mix[outWait+1] = -wgain*per*linear, -wgain2*per*square
-	mix[outValue], mix[outValue+1] = vgain*per, vgain*vq*per*behind/q0
-	return -f[holdFeatures] - rise*prior*(f[0]+f[1]) - linear - square, scale
+	terms[outWait], terms[outWait+1] = -waitGain*per*c.near*w, -waitGain*per*v.square*w*w
+	terms[outValue], terms[outValue+1] = valueGain*per, valueGain*(1-per)
+	held := c.cores*(o.holding[0]-v.usual[0]) + c.bandwidth*(o.holding[1]-v.usual[1])
+	return -o.cost - held - w*(c.wait+v.square*w), scale
 }
 
-func (v *priceView) stake(state []float32) float32 { return v.menu(state[atGraph:]).stake }
-
+// prices are what one core and one unit cost over a mean hold time, in time per time held.
 func (v *priceView) prices(state, out []float32) (perCore, perUnit float64) {
+	c := v.known(state)
 	price := func(g env.Grant) float64 {
 		f := v.features(g, v.scale.Hold)
-		charge := (1 + state[atQueue]/qp) * (prior*(f[0]+f[1]) + gain*dot(f[:holdFeatures], out))
-		return float64(charge) * v.scale.Time / v.scale.Hold
+		return float64(c.cores*f[0]+c.bandwidth*f[1]+priceGain*dot(f[:], out)) * v.scale.Time / v.scale.Hold
 	}
 	return price(env.Grant{Cores: 1}), price(env.Grant{Bandwidth: 1})
 }

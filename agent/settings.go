@@ -33,11 +33,11 @@ type Learning struct {
 	Hidden      []int  `yaml:"hidden" doc:"widths of the hidden layers"`
 	Mask        bool   `yaml:"mask" doc:"leave out a grant when a smaller one is no slower and held no longer"`
 
-	Gamma       float64 `yaml:"gamma" doc:"discount for each decision"`
+	Gamma       float64 `yaml:"gamma" doc:"discount for each decision; stretched in a pool that serves over 25 users at once"`
 	NStep       int     `yaml:"n_step" doc:"rewards in a target before it bootstraps"`
 	Double      bool    `yaml:"double" doc:"the learning network picks the target's action, the target network values it"`
 	Center      bool    `yaml:"center" doc:"subtract the running mean reward; wrong where episodes terminate"`
-	TargetEvery int     `yaml:"target_every" doc:"updates between copies to the target network"`
+	TargetEvery int     `yaml:"target_every" doc:"updates between copies to the target network; fewer in such a pool"`
 
 	Optimizer  string  `yaml:"optimizer" oneof:"adam rmsprop" doc:"how gradients become steps"`
 	LR         float64 `yaml:"lr" doc:"first learning rate"`
@@ -64,11 +64,11 @@ func DefaultSettings() Settings {
 		Train: Training{Seed: 1, Steps: 400_000, Engine: "auto", Validations: 20, ValidationEpisodes: 40},
 		Agent: Learning{
 			Head: "price", Observation: "full", Hidden: []int{64, 64}, Mask: true,
-			Gamma: 0.99, NStep: 1, Double: true, Center: true, TargetEvery: 200,
+			Gamma: 0.99, NStep: 1, Double: true, Center: true, TargetEvery: 100,
 			Optimizer: "adam", LR: 1e-3, LRFinal: 0.01,
 			Batch: 64, LearnStart: 1000, LearnEvery: 4, Updates: 1,
 			Exploration: "softmax", ExploreShare: 0.1,
-			TemperatureStart: 0.12, TemperatureEnd: 0.012, EpsilonStart: 1, EpsilonEnd: 0.02,
+			TemperatureStart: 0.12, TemperatureEnd: 0.03, EpsilonStart: 1, EpsilonEnd: 0.02,
 		},
 		Replay: replay.DefaultSettings(),
 	}

@@ -34,16 +34,19 @@ type scenarioTask struct {
 	sc       *env.Scenario
 	env      *env.Env
 	view     view
-	design   design
 	training Training
-	typical  []float32 // by graph; nil where the reward is not the built-in one
-	unit     float64   // what a reward of 1 is to the learner
+	shaping  *shaping // nil where the reward is not the built-in one
+	unit     float64  // what a reward of 1 is to the learner
 	state    []float32
 	reward   float64
 }
 
 func (t *scenarioTask) reset(episode int) []float32 {
-	t.view.observe(t.env.Reset(env.Seed{Phase: env.Training, Value: t.training.Seed, Episode: episode}), t.state)
+	state := t.env.Reset(env.Seed{Phase: env.Training, Value: t.training.Seed, Episode: episode})
+	t.view.observe(state, t.state)
+	if t.shaping != nil {
+		t.shaping.mark(state)
+	}
 	return t.state
 }
 
@@ -51,10 +54,9 @@ func (t *scenarioTask) step(action int) ([]float32, float64, bool, bool) {
 	state, reward, terminated, truncated := t.env.Step(t.view.base().pool.Grant(action))
 	t.view.observe(state, t.state)
 	t.reward = reward
-	if t.typical != nil {
-		// The planned cost is the mean of the noisy one, and so the better target.
-		o := t.env.Outcome()
-		reward = float64(t.typical[o.Profile.Index])*t.unit - o.Profile.Table.Cells[action].Cost - o.Waiting
+	if t.shaping != nil {
+		outcome := t.env.Outcome()
+		reward = t.shaping.reward(&outcome, state)
 	}
 	return t.state, reward / t.unit, terminated, truncated
 }

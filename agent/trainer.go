@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -42,6 +43,12 @@ type Trainer struct {
 	clock          clock
 	at             progress
 
+	// In a large pool a grant is out for more decisions, so values must reach so
+	// many times further, and be handed back so many times more often.
+	stretch     float64
+	gamma       float32
+	targetEvery int
+
 	state []float32
 	batch batch
 }
@@ -61,19 +68,16 @@ func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 		}
 	}
 	s.Agent.Center = s.Agent.Center && !classic
-	d := design{s.Agent.Head, s.Agent.Observation, s.Agent.Mask}
+	d := design{s.Agent.Head, s.Agent.Observation, s.Agent.Mask, gridOf(s.Agent.Head, sc.Settings().Pool)}
 	v := newView(sc, d)
 	task := &scenarioTask{sc: sc, env: sc.NewEnv(), view: v, training: s.Train, unit: 1, state: make([]float32, v.width())}
+	t := &Trainer{settings: s, task: task, head: v, design: d, subject: subjectOf(sc), stretch: 1}
 	switch {
 	case ownReward:
 		task.unit = rewardSize(sc)
 	case !classic:
-		task.unit = sc.Scale().Time
-		for _, m := range v.base().menus {
-			task.typical = append(task.typical, m.typical)
-		}
+		task.unit, task.shaping, t.stretch = sc.Scale().Time, newShaping(v.base()), float64(v.base().crowd)
 	}
-	t := &Trainer{settings: s, task: task, head: v, design: d, subject: subjectOf(sc)}
 	return t.prepare(v.width(), o)
 }
 
@@ -92,7 +96,7 @@ func NewEnvTrainer(newEnv func() Env, s Settings, o Options) (*Trainer, error) {
 	}
 	h := envHead{newPlainHead(e.Inputs(), e.Actions(), s.Agent.Head == "dueling"), allActions(e.Actions())}
 	task := &envTask{env: e, validation: newEnv(), head: h, training: s.Train}
-	t := &Trainer{settings: s, task: task, head: h, design: design{head: s.Agent.Head, observation: "own"}}
+	t := &Trainer{settings: s, task: task, head: h, design: design{head: s.Agent.Head, observation: "own"}, stretch: 1}
 	return t.prepare(e.Inputs(), o)
 }
 
@@ -121,6 +125,7 @@ func (t *Trainer) prepare(width int, o Options) (_ *Trainer, err error) {
 		return nil, err
 	}
 	t.target = t.online.Clone()
+	t.gamma, t.targetEvery = float32(math.Pow(s.Agent.Gamma, 1/t.stretch)), int(math.Ceil(float64(s.Agent.TargetEvery)/t.stretch))
 	t.source = rand.NewPCG(s.Train.Seed, 0x616c6c6f74)
 	t.rng = rand.New(t.source)
 	t.clock.on = o.Timed
@@ -146,7 +151,7 @@ func (t *Trainer) startFrom(c *models.Checkpoint) error {
 	case own.Custom == nil && !slices.Equal(c.Spec.Hidden, own.Hidden):
 		return fmt.Errorf("it has agent.hidden %v, but this run has %v", c.Spec.Hidden, own.Hidden)
 	}
-	return cmp.Or(fits(c.Spec, t.head), t.online.SetWeights(c.Weights))
+	return cmp.Or(d.fits(c.Spec, t.head, t.design.grid), t.online.SetWeights(c.Weights))
 }
 
 // Settings are those that the trainer runs with.

@@ -42,18 +42,31 @@ func (sc *Scenario) Bound() float64 {
 		points = 16
 	}
 	for i := range points {
-		sum += sc.boundAt(min(factor*rates.at((float64(i)+0.5)/float64(points)), sc.capacity))
+		bound, _, _ := sc.boundAt(min(factor*rates.at((float64(i)+0.5)/float64(points)), sc.capacity))
+		sum += bound
 	}
 	return sum / float64(points)
 }
 
-func (sc *Scenario) boundAt(rate float64) float64 {
+// FluidPrices are the p and q of [Scenario.Bound] at a rate: what one more core,
+// and one more unit of bandwidth, would save in time per time if nobody ever
+// waited. A rate above capacity counts as just below it.
+func (sc *Scenario) FluidPrices(rate float64) (perCore, perUnit float64) {
+	_, p, q := sc.boundAt(min(rate, 0.99*sc.capacity))
+	return p, q
+}
+
+func (sc *Scenario) boundAt(rate float64) (bound, p, q float64) {
 	cores, bandwidth := float64(sc.settings.Pool.Cores), float64(sc.settings.Pool.Bandwidth)
-	return maximizeAbove0(func(p float64) float64 {
-		return maximizeAbove0(func(q float64) float64 {
-			return sc.leastPriced(1, p, q) - (p*cores+q*bandwidth)/rate
-		})
+	overQ := func(p float64) (greatest, q float64) {
+		return maximizeAbove0(func(q float64) float64 { return sc.leastPriced(1, p, q) - (p*cores+q*bandwidth)/rate })
+	}
+	bound, p = maximizeAbove0(func(p float64) float64 {
+		greatest, _ := overQ(p)
+		return greatest
 	})
+	_, q = overQ(p)
+	return bound, p, q
 }
 
 // leastPriced is E[min over grants of t·T + H·(pc + qb)].
@@ -71,17 +84,16 @@ func (sc *Scenario) leastPriced(t, p, q float64) float64 {
 
 // maximizeAbove0 gives the greatest value of a concave f on [0, ∞). Prices have
 // no unit (time per time), so one starting bracket serves all scenarios.
-func maximizeAbove0(f func(float64) float64) float64 {
+func maximizeAbove0(f func(float64) float64) (greatest, at float64) {
 	high := 1.0 / 16
-	for at := f(high); high < 1e9; high *= 4 {
+	for last := f(high); high < 1e9; high *= 4 {
 		next := f(4 * high)
-		if atMost(next, at) || next <= at {
+		if atMost(next, last) || next <= last {
 			break
 		}
-		at = next
+		last = next
 	}
-	greatest, _ := maximize(0, 4*high, f)
-	return greatest
+	return maximize(0, 4*high, f)
 }
 
 // maximize gives the greatest value of a concave f, by golden-section search.

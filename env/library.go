@@ -95,18 +95,12 @@ func (sc *Scenario) weigh(keep func(graph int) bool) {
 		sc.weights[i] /= total
 	}
 	if sc.trace != nil && sc.trace.graphs != nil {
-		// The rows that name their graph count as they stand.
-		rows, drawn := float64(len(sc.trace.graphs)), 0.0
-		named := make([]float64, len(sc.profiles))
+		clear(sc.weights)
 		for _, graph := range sc.trace.graphs {
-			if graph < 0 {
-				drawn++
-			} else {
-				named[graph]++
-			}
+			sc.weights[graph]++
 		}
 		for i := range sc.weights {
-			sc.weights[i] = (named[i] + drawn*sc.weights[i]) / rows
+			sc.weights[i] /= float64(len(sc.trace.graphs))
 		}
 	}
 	sc.scale = sc.findScale()

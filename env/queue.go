@@ -10,6 +10,7 @@ type Queue struct{ state State }
 // NewQueue returns an empty queue with a full pool, at time 0.
 func NewQueue(pool Pool) *Queue {
 	q := &Queue{State{pool: pool}}
+	q.state.waiting.buf, q.state.held.buf = make([]User, 0, 64), make([]Holding, 0, 64)
 	q.reset()
 	return q
 }

@@ -17,10 +17,10 @@ const rateSpread = 1.6
 // Trace is a scenario's recorded arrivals. It must not be changed.
 type Trace struct {
 	Times  []float64 // from the first arrival, as recorded
-	Graphs []string  // each arrival's graph, or nil; "" is drawn from the library
+	Graphs []string  // each arrival's graph, or nil
 	Split  int       // the first row of the later part
 
-	graphs []int // Graphs as indexes, -1 for drawn
+	graphs []int // Graphs as indexes
 }
 
 func readTrace(a Arrivals, library []*graphs.Graph, warn func(string)) (*Trace, error) {
@@ -35,7 +35,7 @@ func readTrace(a Arrivals, library []*graphs.Graph, warn func(string)) (*Trace, 
 	if times[t.Split-1] == times[0] || times[len(times)-1] == times[t.Split] {
 		return nil, fmt.Errorf("%s: all arrivals of its earlier or its later part are at one instant, so that part has no rate", a.Trace)
 	}
-	index := map[string]int{"": -1}
+	index := map[string]int{}
 	known := make([]string, len(library))
 	for i, g := range library {
 		index[g.Name], known[i] = i, g.Name

@@ -67,6 +67,7 @@ type Buffer struct {
 	steps    []step
 	tree     *sumTree // nil for uniform sampling
 	greatest float64  // the greatest leaf so far, which new steps get
+	fetched  uint32   // keeps the compiler from dropping fetch
 	latest   int      // the slot of the latest state
 	used     int      // slots that hold a state
 	count    int      // slots that hold a step
@@ -152,9 +153,6 @@ func (b *Buffer) leaf(priority float64) float64 {
 	}
 	return power(priority, b.settings.Alpha)
 }
-
-// power is x^y for x > 0, several times faster than math.Pow.
-func power(x, y float64) float64 { return math.Exp(y * math.Log(x)) }
 
 func (b *Buffer) state(slot int) []float32 { return b.states[slot*b.width:][:b.width] }
 

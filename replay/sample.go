@@ -35,6 +35,7 @@ func (b *Buffer) Sample(rng *rand.Rand, d Draw, batch []Transition) {
 	} else {
 		b.drawUniform(rng, batch)
 	}
+	b.fetch(batch)
 	for i := range batch {
 		t := &batch[i]
 		slot := t.slot
@@ -89,4 +90,20 @@ func (b *Buffer) drawPrioritized(rng *rand.Rand, beta float64, batch []Transitio
 	for i := range batch {
 		batch[i].Weight = float32(power(least/b.tree.get(batch[i].slot), beta))
 	}
+}
+
+// fetch reads a number from each cache line of the batch's states. Asked for
+// together they arrive together, several times sooner than one by one.
+func (b *Buffer) fetch(batch []Transition) {
+	const line = 16 // float32s
+	var sum uint32
+	for i := range batch {
+		from := batch[i].slot * b.width
+		both := b.states[from:min(from+2*b.width, len(b.states))]
+		for j := 0; j < len(both); j += line {
+			sum += math.Float32bits(both[j])
+		}
+		sum += math.Float32bits(both[len(both)-1]) + uint32(b.steps[batch[i].slot].Kind)
+	}
+	b.fetched = sum
 }

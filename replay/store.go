@@ -59,7 +59,7 @@ func (b *Buffer) Load(r io.Reader) error {
 	if b.used > 0 { // a new buffer's pages stay untouched
 		clear(b.steps)
 		if b.count = 0; b.tree != nil {
-			clear(b.tree.nodes)
+			b.tree = newSumTree(len(b.steps))
 		}
 	}
 	b.latest, b.used, b.greatest = int(h.Latest), int(h.Used), h.Greatest

@@ -1,30 +1,40 @@
 package replay
 
-import "math/bits"
+// fan is the number of a node's children: one cache line of them.
+const fan = 8
 
-// sumTree finds a leaf in proportion to its value. Node i has the children 2i
-// and 2i+1, and is always their sum computed afresh, so errors never add up and
-// the tree is a function of its leaves.
+// sumTree finds a leaf in proportion to its value. A node is always the sum of its
+// children computed afresh, so errors never add up and the tree is a function of
+// its leaves.
 type sumTree struct {
-	nodes  []float64
-	leaves int // a power of two; those past the capacity stay 0
+	// levels go from the leaves up to the root's children. Value i of a level is the
+	// sum of group i of the level below. Leaves past the capacity stay 0.
+	levels  [][][fan]float64
+	root    float64
+	fetched float64 // keeps the compiler from dropping the early reads of find
 }
 
 func newSumTree(capacity int) *sumTree {
-	leaves := 1 << bits.Len(uint(capacity-1))
-	return &sumTree{make([]float64, 2*leaves), leaves}
+	t := new(sumTree)
+	for n := capacity; n > 1 || t.levels == nil; {
+		n = (n + fan - 1) / fan
+		t.levels = append(t.levels, make([][fan]float64, n))
+	}
+	return t
 }
 
-func (t *sumTree) total() float64       { return t.nodes[1] }
-func (t *sumTree) get(leaf int) float64 { return t.nodes[t.leaves+leaf] }
+func (t *sumTree) total() float64       { return t.root }
+func (t *sumTree) get(leaf int) float64 { return t.levels[0][uint(leaf)/fan][uint(leaf)%fan] }
 
 func (t *sumTree) set(leaf int, value float64) {
-	i := t.leaves + leaf
-	t.nodes[i] = value
-	for ; i > 1; i /= 2 {
-		value += t.nodes[i^1]
-		t.nodes[i/2] = value
+	i := uint(leaf)
+	for _, level := range t.levels {
+		g := &level[i/fan]
+		g[i%fan] = value
+		value = ((g[0] + g[1]) + (g[2] + g[3])) + ((g[4] + g[5]) + (g[6] + g[7]))
+		i /= fan
 	}
+	t.root = value
 }
 
 // find sets leaves[k] to the leaf in which the running sum passes sums[k], and
@@ -32,20 +42,30 @@ func (t *sumTree) set(leaf int, value float64) {
 // All searches go down one level together, so that their cache misses overlap.
 func (t *sumTree) find(sums []float64, leaves []int) {
 	sums = sums[:len(leaves)]
-	for k := range leaves {
-		leaves[k] = 1
-	}
-	for width := 1; width < t.leaves; width *= 2 {
-		for k, i := range leaves {
-			children := (*[2]float64)(t.nodes[2*i:])
-			// As a number, not a branch, which would be a coin toss to predict.
-			right := oneIf(sums[k] >= children[0]) & oneIf(children[1] > 0)
-			sums[k] -= children[0] * float64(right)
-			leaves[k] = 2*i + right
+	clear(leaves)
+	for l := len(t.levels) - 1; l >= 0; l-- {
+		level := t.levels[l]
+		var first float64 // a short loop has many more reads under way at once
+		for _, i := range leaves {
+			first += level[i][0]
 		}
-	}
-	for k := range leaves {
-		leaves[k] -= t.leaves
+		t.fetched = first
+		for k, i := range leaves {
+			g, u := &level[i], sums[k]
+			s1 := g[0]
+			s2 := s1 + g[1]
+			s3 := s2 + g[2]
+			s4 := s3 + g[3]
+			s5 := s4 + g[4]
+			s6 := s5 + g[5]
+			s7 := s6 + g[6]
+			// Counted, since branches here would be coin tosses to predict.
+			child := oneIf(u >= s1) + oneIf(u >= s2) + oneIf(u >= s3) + oneIf(u >= s4) + oneIf(u >= s5) + oneIf(u >= s6) + oneIf(u >= s7)
+			for g[child] == 0 && child > 0 { // rounding went past the last
+				child--
+			}
+			sums[k], leaves[k] = u-[fan]float64{0, s1, s2, s3, s4, s5, s6, s7}[child], i*fan+child
+		}
 	}
 }
 

@@ -69,7 +69,15 @@ func tuneAdaptive(ctx context.Context, sc *env.Scenario) (env.Policy, error) {
 				}
 			}
 		}
-		return search(ctx, sc, grid, []stage{{users: 16_000, starts: 4, tries: 160, step: 0.8}, {users: 100_000, starts: 1, tries: 200, step: 0.4}})
+		x, err := search(ctx, sc, grid, []stage{{users: 16_000, starts: 4, tries: 160, step: 0.8}, {users: 100_000, starts: 1, tries: 200, step: 0.4}})
+		if err != nil {
+			return nil, err
+		}
+		// Where bursts or heavy tails make so many users a poor sample, take more.
+		if noisy, err := unsure(ctx, sc, pricesAt(x).on(newMarket(sc)), 100_000); err != nil || !noisy {
+			return x, err
+		}
+		return search(ctx, sc, [][]float64{x}, []stage{{users: 250_000, starts: 1, tries: 200, step: 0.6}})
 	})
 	if err != nil {
 		return nil, err

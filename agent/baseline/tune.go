@@ -16,17 +16,33 @@ import (
 // tunerVersion must change with anything that changes what tuning finds.
 const tunerVersion = 1
 
-// cost is a policy's mean cost over the first tuning episodes that hold about so many users.
-func cost(ctx context.Context, sc *env.Scenario, policy env.Policy, users int) (float64, error) {
+// Episodes shorter than this make tuning cheap, not their number vast.
+const shortEpisode = 250
+
+// tuning names the first tuning episodes that hold about so many users.
+func tuning(sc *env.Scenario, users int) env.Evaluation {
 	episode := sc.Settings().Episode
-	// Short episodes make tuning cheap, not their number vast.
-	episodes := max(users/max(episode.Warmup+episode.Users, 250), 1)
-	score, err := env.Evaluate(ctx, sc, policy, env.Evaluation{Phase: env.Tuning, Episodes: episodes})
+	return env.Evaluation{Phase: env.Tuning, Episodes: max(users/max(episode.Warmup+episode.Users, shortEpisode), 1)}
+}
+
+// cost is a policy's mean cost on those episodes.
+func cost(ctx context.Context, sc *env.Scenario, policy env.Policy, users int) (float64, error) {
+	score, err := env.Evaluate(ctx, sc, policy, tuning(sc, users))
 	sum := 0.0
 	for _, m := range score {
-		sum += m.Cost
+		sum += m.Cost / float64(len(score))
 	}
-	return sum / float64(episodes), err
+	return sum, err
+}
+
+// unsure reports whether that mean is known to no better than 1.5%.
+func unsure(ctx context.Context, sc *env.Scenario, policy env.Policy, users int) (bool, error) {
+	score, err := env.Evaluate(ctx, sc, policy, tuning(sc, users))
+	if err != nil || sc.Settings().Episode.Users < shortEpisode {
+		return false, err
+	}
+	mean := score.Cost()
+	return mean.High > 1.015*mean.Mean, nil
 }
 
 // race keeps the best of the field, best first; of equals, the earlier.

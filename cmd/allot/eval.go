@@ -117,10 +117,11 @@ func newEval(s streams) *cobra.Command {
 		Short: "Score checkpoints and baselines on the same users",
 		Long: `Score policies on the same users, with 95% intervals, and judge each against the
 best baseline. A run is scored on its own scenario unless flags change it; a bare
-checkpoint on the scenario that the flags give.
+checkpoint, or the built-in one called pretrained, on the scenario that the flags give.
 
 Baselines: fixed:C,B, ` + strings.Join(results.AllBaselines(), ", ") + `.`,
-		Example: `  allot eval runs/1
+		Example: `  allot eval pretrained
+  allot eval runs/1
   allot eval runs/1 runs/2 runs/3 --policy adaptive-price --markdown
   allot eval runs/1 --load 0.4 --load 0.6 --load 0.8 --csv
   allot eval --preset small --policy fixed:2,3 --policy best-fixed`,

@@ -42,7 +42,10 @@ func newRoot(s streams) *cobra.Command {
 		newServe(s),
 		newGraphs(s),
 		newConfig(s),
+		newVersion(s),
 	)
+	root.Version = versionLine()
+	root.SetVersionTemplate("{{.Version}}")
 	root.Long = `Users arrive at an edge server, each with a graph of tasks, and queue for cores
 and bandwidth. allot simulates that, trains a DQN to choose each user's grant,
 and scores it against tuned rules and a lower bound.

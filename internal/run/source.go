@@ -17,11 +17,15 @@ type Source struct {
 	Settings   settings.Settings  // the run's, or the defaults
 }
 
-// Open reads a run folder or a checkpoint.
+// Open reads a run folder or a checkpoint. Where no file has that name,
+// "pretrained" is the built-in one.
 func Open(path string) (s Source, err error) {
 	s = Source{Path: path, Settings: settings.Default()}
 	info, err := os.Stat(path)
-	if err != nil {
+	if err != nil && path == "pretrained" {
+		s.Checkpoint, err = models.Pretrained()
+		return s, err
+	} else if err != nil {
 		return s, fmt.Errorf("there is no run folder or checkpoint at %s", path)
 	}
 	if info.IsDir() {

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Remakes every figure of docs/results.md, or the named sections, in place.
+#
+#   ALLOT_CORPUS=DIR scripts/results.sh [SECTION...]
+. "$(dirname "$0")/figures.sh"
+
+for name in policies traces others loads ablation classic; do
+  eval "section_$name() { go run ./scripts/results $name; }"
+done
+for name in means exhaustive optima placements; do
+  eval "section_$name() { go run ./scripts/planner -only $name; }"
+done
+section_cartpole() { go run ./scripts/control cartpole; }
+section_cliffwalk() { go run ./scripts/control cliffwalk; }
+
+section_headline() {
+  go run ./scripts/results headline >"$scratch/headline"
+  cut -d'|' -f1-7,9 "$scratch/headline" | sed 's/$/|/' >"$scratch/section"
+  splice README.md headline
+  cat "$scratch/headline"
+}
+
+section_picture() {
+  allot train --config "$scratch/steady.yaml" --out "$scratch/dqn" --force >&2
+  allot plot "$scratch/dqn" --kind compare --out docs/steady.png
+  echo '![Mean response of each policy on steady](steady.png)'
+}
+
+section_sb3() {
+  with_python
+  (cd "$scratch" && allot train --config steady.yaml --out dqn --force >&2)
+  (script=$PWD/scripts/sb3_results.py && cd "$scratch" && python "$script" --config steady.yaml --run dqn)
+}
+
+[ $# -gt 0 ] || set -- headline picture policies traces others loads ablation classic sb3 cartpole cliffwalk means exhaustive optima placements
+remake docs/results.md "$@"
