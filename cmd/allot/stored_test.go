@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// testdata/format1 holds files as the first release wrote them: a run on a trace,
+// interrupted at step 1000 of 2000, and a checkpoint with the dueling head. Every
+// later version must open them, so they are never remade.
+
+func storedRun(t *testing.T) string {
+	t.Helper()
+	t.Setenv("ALLOT_CACHE", "off")
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/format1/run")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func expectStatus(t *testing.T, want int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, log bytes.Buffer
+	if got := execute(context.Background(), args, &out, &log); got != want {
+		t.Fatalf("allot %v exits %d, want %d\n%s", args, got, want, &log)
+	}
+	return out.String(), log.String()
+}
+
+func TestRunOfFormat1Opens(t *testing.T) {
+	dir := storedRun(t)
+	logged := page(t, filepath.Join(dir, "metrics.csv"))
+	expectStatus(t, 0, "eval", dir, "--policy", "best-fixed")
+	expectStatus(t, 0, "plot", dir, "--out", filepath.Join(dir, "curves.svg"))
+	if _, log := expectStatus(t, 0, "train", "--resume", dir); !strings.Contains(log, "at step 1000 of 2000") {
+		t.Errorf("it did not go on from its state:\n%s", log)
+	}
+	if now := page(t, filepath.Join(dir, "metrics.csv")); !strings.HasPrefix(now, logged) || !strings.Contains(now, "\n2000,") {
+		t.Errorf("the log went from\n%s\nto\n%s", logged, now)
+	}
+}
+
+// Stored weights must keep their meaning too: the observation, the head and the
+// units must give the Q-values that they gave when the file was written.
+func TestCheckpointsOfFormat1KeepTheirValues(t *testing.T) {
+	dir := storedRun(t)
+	for path, want := range map[string][]float64{
+		filepath.Join(dir, "best.safetensors"): {-0.9071, -2.752, -3.078},
+		"testdata/format1/dueling.safetensors": {-3.223, -4.309, -4.317},
+	} {
+		out, _ := expectStatus(t, 0, "explain", path, "--config", filepath.Join(dir, "config.yaml"), "--graph", "pair", "--queue", "2", "--free-cores", "1", "--json")
+		var e explanation
+		if err := json.Unmarshal([]byte(out), &e); err != nil || len(e.Grants) != len(want) {
+			t.Fatalf("%s: %v\n%s", path, err, out)
+		}
+		for i, g := range e.Grants {
+			if !(math.Abs(float64(g.Q)-want[i]) < 1e-3) {
+				t.Errorf("%s: Q of %d,%d is %v, but was %v", path, g.Cores, g.Bandwidth, g.Q, want[i])
+			}
+		}
+	}
+}
+
+func TestNewerFormatsAreNamed(t *testing.T) {
+	for _, c := range []struct{ file, now, newer, command string }{
+		{"config.yaml", "format: 1", "format: 2", "eval"},
+		{"best.safetensors", `"allot_format":"1"`, `"allot_format":"2"`, "eval"},
+		{"resume.state", "training state 1", "training state 2", "train --resume"},
+	} {
+		dir := storedRun(t)
+		path := filepath.Join(dir, c.file)
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(path, bytes.Replace(data, []byte(c.now), []byte(c.newer), 1), 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, log := expectStatus(t, 1, append(strings.Fields(c.command), dir)...)
+		if !strings.Contains(log, c.file) || !strings.Contains(log, "format 2") || !strings.Contains(log, "newer") {
+			t.Errorf("%s: %s", c.file, log)
+		}
+	}
+}
+
+func TestPretrainedBeatsTheBestFixedGrant(t *testing.T) {
+	t.Setenv("ALLOT_CACHE", "off")
+	if out, _ := expectStatus(t, 0, "eval", "pretrained", "--policy", "best-fixed", "--episodes", "10"); !strings.Contains(out, "dqn is better than best-fixed") {
+		t.Error(out)
+	}
+}
