@@ -106,12 +106,17 @@ func (l Layers) Over(s Settings) (Settings, error) {
 	if len(l.Graphs) > 0 {
 		s.Env.Graphs = slices.Clone(l.Graphs)
 	}
+	sound := s.Validate() == nil // then only the assignments can be at fault
 	for _, assignment := range l.Sets {
 		if err := s.Assign(assignment); err != nil {
 			return s, FlagError{fmt.Errorf("--set %s: %w", assignment, err)}
 		}
 	}
-	return s, s.Validate()
+	err := s.Validate()
+	if err != nil && sound {
+		return s, FlagError{err}
+	}
+	return s, err
 }
 
 // FlagError is a fault in the command line itself, not in a file.
