@@ -92,6 +92,17 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestVerdictAgainstARivalThatCostsNothing(t *testing.T) {
+	r := Report{Rival: "random", Policies: []Row{
+		{Name: "dqn", Kind: Agent, Cost: 2, Versus: &Difference{Mean: 2, CI95: IntervalOf(env.Estimate{Low: 1, High: 3}), Verdict: "worse"}},
+		{Name: "random", Kind: Baseline},
+	}}
+	const want = "dqn is worse than random: mean response +2 on the same users (95% interval +1 to +3)."
+	if got := r.Findings()[0]; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestInstability(t *testing.T) {
 	for rate, want := range map[float64]bool{0.05: false, 0.6: false, 0.9: false, 1.03: true, 3: true} {
 		if got := compare(twoTasks(rate, 1000, nil), Options{Episodes: 40}).Find("fixed:2,1").Unstable; got != want {

@@ -124,12 +124,16 @@ func (r *Report) verdict(row Row) string {
 	if d.Verdict == "not distinguishable" {
 		joint = "from"
 	}
+	difference := func(x float64) string { return signedPercent(x / rival) }
+	if rival == 0 { // there is no share of nothing
+		difference = func(x float64) string { return fmt.Sprintf("%+.4g", x) }
+	}
 	interval := "one episode gives no interval"
 	if d.CI95 != nil {
-		interval = fmt.Sprintf("95%% interval %s to %s", signedPercent(d.CI95[0]/rival), signedPercent(d.CI95[1]/rival))
+		interval = fmt.Sprintf("95%% interval %s to %s", difference(d.CI95[0]), difference(d.CI95[1]))
 	}
 	return fmt.Sprintf("%s is %s %s %s: %s %s on the same users (%s).",
-		row.Name, d.Verdict, joint, r.Rival, r.Objective(), signedPercent(d.Mean/rival), interval)
+		row.Name, d.Verdict, joint, r.Rival, r.Objective(), difference(d.Mean), interval)
 }
 
 // GrantTable lists a policy's most chosen grants.
