@@ -7,7 +7,9 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
@@ -112,11 +114,54 @@ func (l Layers) Over(s Settings) (Settings, error) {
 			return s, FlagError{fmt.Errorf("--set %s: %w", assignment, err)}
 		}
 	}
-	err := s.Validate()
-	if err != nil && sound {
+	switch err := s.Validate(); {
+	case err == nil:
+		return s, nil
+	case sound:
 		return s, FlagError{err}
+	default:
+		return s, l.locate(err)
 	}
-	return s, err
+}
+
+// locate traces an error of Validate, which starts with a key, to the flag or
+// the line that set the key last. Values are not judged as they are read, since
+// one may be possible only with a later one.
+func (l Layers) locate(fault error) error {
+	key, _, _ := strings.Cut(fault.Error(), " ")
+	for _, assignment := range l.Sets {
+		if name, _, _ := strings.Cut(assignment, "="); Canonical(name) == key {
+			return FlagError{fault}
+		}
+	}
+	for _, path := range slices.Backward(l.Configs) {
+		if line := lineOf(key, path); line > 0 {
+			return fmt.Errorf("%s:%d: %w", path, line, fault)
+		}
+	}
+	return fault
+}
+
+// lineOf is the line of a file that sets key, or 0.
+func lineOf(key, path string) int {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return 0 // a pipe cannot be read again
+	}
+	text, err := textfile.Read(path)
+	if err != nil {
+		return 0
+	}
+	root, err := Parse(text, path)
+	if err != nil {
+		return 0
+	}
+	assignments, _ := Flatten(root, path) // it has been applied without an error
+	for _, a := range assignments {
+		if a.Key == key {
+			return a.Line
+		}
+	}
+	return 0
 }
 
 // FlagError is a fault in the command line itself, not in a file.

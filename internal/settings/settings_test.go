@@ -209,6 +209,19 @@ func TestWrongFiles(t *testing.T) {
 	}
 }
 
+func TestAnImpossibleValueIsTracedToWhatSetItLast(t *testing.T) {
+	first, second := file(t, "pool: {cores: -1}"), file(t, "holdout: 0.1\npool:\n  Cores: 0")
+	layers := Layers{Configs: []string{first, second, file(t, "holdout: 0.2")}}
+	if _, err := layers.Over(Default()); err == nil || !strings.HasPrefix(err.Error(), second+":3: pool.cores must be") {
+		t.Errorf("in a file: %v", err)
+	}
+	layers.Sets = []string{"pool.cores=-2"}
+	_, err := layers.Over(Default())
+	if _, ofFlag := errors.AsType[FlagError](err); !ofFlag || !strings.HasPrefix(err.Error(), "pool.cores must be") {
+		t.Errorf("in a flag: %v", err)
+	}
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "pool:\n  cores: 12\n  bandwidth: 18\n"
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
