@@ -9,6 +9,7 @@ import (
 	"log"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ import (
 )
 
 const tokenVariable = "ALLOT_TOKEN"
+
+var tunedBaselines = []string{"best-fixed", "static-price", "adaptive-price"}
 
 type serveOptions struct {
 	scenarioFlags
@@ -171,7 +174,16 @@ func (o *serveOptions) choose(ctx context.Context, s streams, paths []string) er
 	if err != nil {
 		return err
 	}
-	setup, err := o.prepare(ctx, s, sources...)
+	chosen, err := o.settings(s, sources...)
+	if err != nil {
+		return err
+	}
+	// Clients bring the traffic, so a rate matters only to a baseline that is tuned.
+	// The others get one that is below any capacity, as a load may come to none.
+	if a := &chosen.Env.Arrivals; a.Load != (env.Range{}) && !slices.Contains(tunedBaselines, o.policy) {
+		a.Load, a.Rate = env.Range{}, env.Exactly(1e-100)
+	}
+	setup, err := run.Prepare(ctx, chosen, s.console)
 	if err != nil {
 		return err
 	}
