@@ -103,6 +103,18 @@ func TestVerdictAgainstARivalThatCostsNothing(t *testing.T) {
 	}
 }
 
+func TestFallingBelowTheBoundIsExplained(t *testing.T) {
+	for _, c := range []struct {
+		row  Row
+		want bool
+	}{{Row{Kind: Baseline, Gap: -0.02}, true}, {Row{Kind: Baseline, Gap: -1e-16}, false}, {Row{Kind: Local, Gap: -0.02}, false}} {
+		r := Report{Bound: 1, Policies: []Row{c.row}}
+		if got := strings.Contains(strings.Join(r.Findings(), " "), "can fall below it"); got != c.want {
+			t.Errorf("%s at %v: explained is %v", c.row.Kind, c.row.Gap, got)
+		}
+	}
+}
+
 func TestInstability(t *testing.T) {
 	for rate, want := range map[float64]bool{0.05: false, 0.6: false, 0.9: false, 1.03: true, 3: true} {
 		if got := compare(twoTasks(rate, 1000, nil), Options{Episodes: 40}).Find("fixed:2,1").Unstable; got != want {

@@ -112,6 +112,10 @@ func (r *Report) Findings() (lines []string) {
 	if !r.Bound.Known() {
 		lines = append(lines, "There is no bound above capacity.")
 	}
+	// local has no need of the pool and ignores pins, so the bound is not on it.
+	if slices.ContainsFunc(r.Policies, func(row Row) bool { return row.Kind != Local && row.Gap < -1e-9 }) {
+		lines = append(lines, "The bound is on the long-run mean; few or short episodes can fall below it.")
+	}
 	if r.PoolCost > 0 {
 		lines = append(lines, fmt.Sprintf("The pool costs %s an hour, or %s a user.", Figure(r.PoolCost), Figure(r.CostPerUser)))
 	}
