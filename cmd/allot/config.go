@@ -16,7 +16,7 @@ func newConfig(s streams) *cobra.Command {
 		Long: `Print every setting as YAML that --config reads back, with the numbers that an
 auto link speed and a load come to.`,
 		Example: `  allot config --preset small --set arrivals.load=0.8 > mine.yaml`,
-		Args:    cobra.MaximumNArgs(1),
+		Args:    atMostOneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			sources, err := run.Sources(args)
 			if err != nil {

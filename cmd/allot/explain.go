@@ -32,7 +32,7 @@ at the head of the queue. The rest of the situation is typical: users have come
 evenly, and what is out of the pool comes back evenly. Q is in units of time, and
 only its differences have a meaning. Masked grants are left out.`,
 		Example: `  allot explain runs/1 --free-cores 4 --free-bandwidth 10 --queue 3`,
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("a run folder or a checkpoint"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return o.run(cmd, s, args[0]) },
 	}
 	o.add(cmd)

@@ -27,7 +27,7 @@ func newGraphsConvert(s streams) *cobra.Command {
 		Example: `  allot graphs convert workflows/ --out library.json
   allot graphs convert montage.xml --to dot | dot -Tsvg > montage.svg
   allot graphs convert workflows/ --weight montage=3 --out library.json`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArguments("a file, folder or glob of graphs"),
 		RunE: func(_ *cobra.Command, paths []string) error { return o.run(s, paths) },
 	}
 	o.add(cmd)

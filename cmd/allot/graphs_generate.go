@@ -35,7 +35,7 @@ func newGraphsGenerate(s streams) *cobra.Command {
   gauss      matrix rows (6)           --data-ratio`,
 		Example: `  allot graphs generate --out library.json
   allot graphs generate --kind layered --size 100 --width 8 --count 20 --out layered.json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd, s) },
 	}
 	o.add(cmd)

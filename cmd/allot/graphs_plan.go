@@ -39,7 +39,7 @@ of task and place, a JSON object {"task": "edge"}, or what --json prints.
 		Example: `  allot graphs plan app.json --cores 2 --bandwidth 3 --out gantt.png
   allot graphs plan runs/1/library.json --graph NAME --cores 2 --bandwidth 3
   allot graphs plan app.json --cores 2 --bandwidth 3 --place decode=device --place detect=edge`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument("a file of graphs"),
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd.Context(), s, paths) },
 	}
 	o.libraryFlags.add(cmd)

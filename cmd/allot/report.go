@@ -39,7 +39,7 @@ The report of a sweep is made from its saved results, and takes only --policy.`,
 		Example: `  allot report runs/1
   allot report runs/1 runs/2 runs/3 --load 0.4 --load 0.6 --load 0.8 --out seeds.html
   allot report study --out study.html`,
-		Args: cobra.MinimumNArgs(1),
+		Args: someArguments("at least one run folder, or a sweep's"),
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd, s, paths) },
 	}
 	o.add(cmd)

@@ -48,7 +48,7 @@ Any address but loopback needs a bearer token, from --token-file or ` + tokenVar
 		Example: `  allot serve runs/1 --state pool.db
   allot serve runs/1 --state pool.db --set pool.cores=32 --log-arrivals arrivals.csv
   allot serve --policy fixed:2,3 --graphs workflows/`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMostOneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, s, args) },
 	}
 	o.add(cmd)

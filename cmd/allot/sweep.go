@@ -66,15 +66,6 @@ what is missing, and resumes what was cut off.`,
 	return cmd
 }
 
-func oneArgument(what string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("expected one argument: %s", what)
-		}
-		return nil
-	}
-}
-
 func (o *sweepOptions) run(ctx context.Context, s streams, path string) error {
 	const maxWorkers = 4096
 	switch {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -47,17 +46,6 @@ the same weights as an unbroken run.`,
 
 func addHoldout(cmd *cobra.Command) {
 	cmd.Flags().Float64("holdout", 0, "keep a `SHARE` of the graphs out of training, and report on them apart")
-}
-
-// noArguments catches the commonest slip: a glob that the shell has expanded.
-func noArguments(cmd *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return nil
-	case cmd.Flags().Changed("graphs"):
-		return fmt.Errorf("unexpected argument %q; put a glob after --graphs in quotes, or repeat the flag", args[0])
-	}
-	return fmt.Errorf("unexpected argument %q", args[0])
 }
 
 func (o *trainOptions) run(cmd *cobra.Command, s streams) (err error) {
