@@ -60,6 +60,7 @@ type Progress struct {
 	began   time.Time
 	first   int // what was done before the job began
 	quiet   time.Duration
+	percent bool
 	shown   time.Time
 	bar     *progressbar.ProgressBar
 }
@@ -72,6 +73,12 @@ func (c *Console) Progress(label string) *Progress {
 // AtOnce makes p show even a job that is quickly done.
 func (p *Progress) AtOnce() *Progress {
 	p.quiet = 0
+	return p
+}
+
+// InPercent makes p's lines give a share, for a job that has no natural count.
+func (p *Progress) InPercent() *Progress {
+	p.percent = true
 	return p
 }
 
@@ -99,7 +106,11 @@ func (p *Progress) Set(done, total int, status string) {
 			p.draw(done, total, status)
 		} else if done >= total || time.Since(p.shown) >= min(max(elapsed/10, time.Second), time.Minute) {
 			p.shown = time.Now()
-			_, _ = fmt.Fprintf(c.w, "%s: %d of %d%s\n", p.label, done, total, status)
+			count := fmt.Sprintf("%d of %d", done, total)
+			if p.percent {
+				count = fmt.Sprintf("%d%%", 100*done/max(total, 1))
+			}
+			_, _ = fmt.Fprintf(c.w, "%s: %s%s\n", p.label, count, status)
 		}
 	}
 	if done >= total {

@@ -35,6 +35,14 @@ func TestProgressOffATerminal(t *testing.T) {
 	})
 }
 
+func TestProgressInPercent(t *testing.T) {
+	var out strings.Builder
+	New(&out).Progress("sweep").AtOnce().InPercent().Set(50, 200, "1 of 4 runs")
+	if want := "sweep: 25%, 1 of 4 runs\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+}
+
 func TestABarMakesWayForNotes(t *testing.T) {
 	var out strings.Builder
 	c := New(&out)

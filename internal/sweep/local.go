@@ -19,7 +19,7 @@ func (s *Sweep) Work(ctx context.Context, shard Shard, workers int, c *console.C
 	todo := slices.DeleteFunc(slices.Clone(all), func(t task) bool { return !t.needed() })
 	c.Notef("%s, %d to do, with %s", results.Count(len(all), "run"), len(todo), results.Count(workers, "worker"))
 
-	p := &crew{sweep: s, workers: workers, bar: c.Progress("sweep"), runs: len(todo), shares: map[string]int{}, causes: map[string]error{}}
+	p := &crew{sweep: s, workers: workers, bar: c.Progress("sweep").InPercent(), runs: len(todo), shares: map[string]int{}, causes: map[string]error{}}
 	if busy := p.pass(ctx, todo, false); len(busy) > 0 && ctx.Err() == nil {
 		c.Notef("waiting for %s in other hands", results.Count(len(busy), "run"))
 		p.pass(ctx, busy, true)
