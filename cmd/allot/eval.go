@@ -139,11 +139,13 @@ Baselines: fixed:C,B, ` + strings.Join(results.AllBaselines(), ", ") + `.`,
 	flags.BoolVar(&o.markdown, "markdown", false, "print Markdown")
 	flags.BoolVar(&o.grants, "grants", false, "list every policy's grants, not only the agent's most chosen")
 	flags.StringVar(&o.usersCSV, "users-csv", "", "write a row for each policy and user to `FILE`")
-	cmd.MarkFlagsMutuallyExclusive("json", "csv", "markdown")
 	return cmd
 }
 
 func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error {
+	if o.json && o.csv || o.markdown && (o.json || o.csv) {
+		return usagef("give only one of --json, --csv and --markdown")
+	}
 	if o.usersCSV != "" && len(o.loads) > 1 {
 		return usagef("--users-csv takes one --load at a time")
 	}
