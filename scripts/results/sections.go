@@ -27,7 +27,7 @@ func policies(ctx context.Context) (results.Table, error) {
 		}
 		t.Header = append(t.Header, s.name)
 		for i, row := range r.Policies {
-			t.Rows[i] = append(t.Rows[i], figure(&row)+" ± "+results.Figure(row.CI95[1]-row.Response))
+			t.Rows[i] = append(t.Rows[i], fmt.Sprintf("%s ± %.1f%%", figure(&row), 100*(row.CI95[1]/row.Response-1)))
 		}
 	}
 	return t, nil
