@@ -127,6 +127,9 @@ func dateSeconds(cells []cell, order string, warn warnFunc) ([]float64, error) {
 		if read == len(cells) && otherRead == len(cells) {
 			for i, c := range cells {
 				if instants[i].minus(instants[0]) != other[i].minus(other[0]) {
+					if instants[i] == other[i] { // as 02.02.2024 reads the same either way, the first row does not
+						c = cells[0]
+					}
 					return nil, fmt.Errorf("line %d: %q may have the day or the month first, and no row settles it; set arrivals.date_order to %s or %s", c.line, c.text, dayFirst, monthFirst)
 				}
 			}
