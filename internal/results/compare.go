@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/nearest"
 )
 
 // Entry is a policy that takes part in a comparison.
@@ -29,6 +31,9 @@ func AllBaselines() []string {
 func CheckName(name string, pool env.Pool) error {
 	if name == string(Local) {
 		return nil
+	}
+	if known := AllBaselines(); !slices.Contains(known, name) && !strings.HasPrefix(name, "fixed") {
+		return fmt.Errorf("there is no policy %q%s; there are fixed:C,B, %s", name, nearest.Hint(name, known), strings.Join(known, ", "))
 	}
 	return baseline.CheckName(name, pool)
 }

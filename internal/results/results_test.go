@@ -115,6 +115,12 @@ func TestFallingBelowTheBoundIsExplained(t *testing.T) {
 	}
 }
 
+func TestAMistypedNameMayMeanLocal(t *testing.T) {
+	if err := CheckName("locl", env.DefaultSettings().Pool); err == nil || !strings.Contains(err.Error(), `did you mean "local"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestInstability(t *testing.T) {
 	for rate, want := range map[float64]bool{0.05: false, 0.6: false, 0.9: false, 1.03: true, 3: true} {
 		if got := compare(twoTasks(rate, 1000, nil), Options{Episodes: 40}).Find("fixed:2,1").Unstable; got != want {
