@@ -36,7 +36,7 @@ type Env struct {
 	running bool
 	last    Outcome
 
-	coreTime, bandwidthTime float64 // integrals of what is free
+	coreTime, bandwidthTime float64 // integrals of what is out
 }
 
 // NewEnv returns an environment that waits for Reset.
@@ -160,7 +160,7 @@ func (e *Env) pass(t float64) {
 	s := e.queue.State()
 	dt := t - s.now
 	e.last.Waiting += dt * float64(s.waiting.len())
-	e.coreTime += dt * float64(s.free.Cores)
-	e.bandwidthTime += dt * float64(s.free.Bandwidth)
+	e.coreTime += dt * float64(s.pool.Cores-s.free.Cores)
+	e.bandwidthTime += dt * float64(s.pool.Bandwidth-s.free.Bandwidth)
 	e.queue.Advance(t)
 }

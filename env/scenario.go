@@ -119,6 +119,8 @@ func (sc *Scenario) resolveRate() error {
 		a.Rate = Exactly(rateOf(sc.trace.Times))
 	case a.Load == Range{}:
 		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
+	case math.IsInf(sc.capacity, 1) && sc.mean(func(p *Profile) float64 { return p.Graph.TotalWork() }) == 0:
+		return errors.New("offloading does not pay at any platform.link_speed, since the graphs have no work, so capacity is unlimited and arrivals.load means nothing; set arrivals.rate")
 	case math.IsInf(sc.capacity, 1):
 		return fmt.Errorf("offloading does not pay at platform.link_speed %.4g: every graph has a grant that it never holds, "+
 			"so capacity is unlimited and arrivals.load means nothing; set a faster platform.link_speed, or arrivals.rate",

@@ -107,8 +107,8 @@ func (t *tally) means(e *Env) Means {
 		m.Gap = (t.lastArrival - t.firstArrival) / (n - 1)
 	}
 	if span := e.queue.state.now - t.since; span > 0 {
-		m.CoreUse = max(1-(e.coreTime-t.coreTime)/span/cores, 0)
-		m.BandwidthUse = max(1-(e.bandwidthTime-t.bandwidthTime)/span/bandwidth, 0)
+		m.CoreUse = min((e.coreTime-t.coreTime)/span/cores, 1)
+		m.BandwidthUse = min((e.bandwidthTime-t.bandwidthTime)/span/bandwidth, 1)
 	}
 	for i, users := range t.inThird {
 		m.WaitByThird[i] /= float64(max(users, 1))

@@ -172,7 +172,7 @@ func (s *session) tellRoom(ctx context.Context) error {
 	case !levels[0].Cost.Known():
 		c.Notef("best-fixed is at %s; there is no bound above capacity", results.Figure(fixed))
 	case room > 0.01:
-		c.Notef("room to gain: at most %s, from best-fixed at %s down to the bound at %s", results.Percent(room, 1), results.Figure(fixed), results.Figure(bound))
+		c.Notef("room to gain: %s, from best-fixed at %s down to the long-run bound at %s", results.Percent(room, 1), results.Figure(fixed), results.Figure(bound))
 	default: // a short sample can be below the bound
 		c.Notef("little room to gain: best-fixed at %s is at most 1%% above the bound at %s", results.Figure(fixed), results.Figure(bound))
 	}

@@ -16,18 +16,18 @@ import (
 // runs that failed. When ctx ends they all save, and it returns ctx's error.
 func (s *Sweep) Work(ctx context.Context, shard Shard, workers int, c *console.Console) ([]Status, error) {
 	all := shard.of(s.tasks())
-	todo := slices.DeleteFunc(slices.Clone(all), func(t task) bool { return !t.needed() })
-	c.Notef("%s, %d to do, with %s", results.Count(len(all), "run"), len(todo), results.Count(workers, "worker"))
+	due := slices.DeleteFunc(slices.Clone(all), func(t task) bool { return !t.needed() })
+	c.Notef("%s, %d to do, with %s", results.Count(len(all), "run"), len(due), results.Count(workers, "worker"))
 
-	p := &crew{sweep: s, workers: workers, bar: c.Progress("sweep").InPercent(), runs: len(todo), shares: map[string]int{}, causes: map[string]error{}}
-	if busy := p.pass(ctx, todo, false); len(busy) > 0 && ctx.Err() == nil {
+	p := &crew{sweep: s, workers: workers, bar: c.Progress("sweep").InPercent(), runs: len(due), shares: map[string]int{}, causes: map[string]error{}}
+	if busy := p.pass(ctx, due, false); len(busy) > 0 && ctx.Err() == nil {
 		c.Notef("waiting for %s in other hands", results.Count(len(busy), "run"))
 		p.pass(ctx, busy, true)
 	}
 	p.bar.Close()
 
 	var failed []Status
-	for _, t := range todo {
+	for _, t := range due {
 		if cause := p.causes[t.name]; cause != nil {
 			failed = append(failed, Status{Name: t.name, Label: t.label, Seed: t.seed, State: Failed, Cause: cause.Error()})
 		}
