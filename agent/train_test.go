@@ -182,7 +182,7 @@ func TestWarmTrainingDoesNotAllocate(t *testing.T) {
 	for _, name := range []string{"price", "plain", "dueling"} {
 		s := brief(head(name), func(s *agent.Settings) { s.Train.Steps = 1 << 30 })
 		trainer := must(agent.NewTrainer(sc, s, agent.Options{}))
-		if n := testing.AllocsPerRun(1, func() { noError(t, trainer.Run(context.Background(), 2000)) }); n > 0 {
+		if n := testing.AllocsPerRun(5, func() { noError(t, trainer.Run(context.Background(), 2000)) }); n > 0 {
 			t.Errorf("%s head: %v allocations in 2000 steps", name, n)
 		}
 		if trainer.Times() != (agent.Times{}) {

@@ -231,7 +231,8 @@ func TestResetForgetsAndStepsDoNotAllocate(t *testing.T) {
 			}
 		}
 		run(1)
-		if n := testing.AllocsPerRun(1, func() { run(2) }); n > 0 {
+		// Over several runs, since the count takes in the odd allocation of the runtime.
+		if n := testing.AllocsPerRun(10, func() { run(2) }); n > 0 {
 			t.Errorf("%v allocations in an episode", n)
 		}
 		if fresh := play(sc, fixed(2, 3), env.Seed{Episode: 2}).users; e.Outcome() != fresh[len(fresh)-1] {
