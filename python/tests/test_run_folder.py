@@ -23,6 +23,13 @@ def metrics(run: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text().splitlines())) if path.exists() else []
 
 
+def logged_steps(run: Path) -> list[int]:
+    if not run.exists():
+        return []
+    events, tag = EventAccumulator(str(run)).Reload(), "validation/mean_response"
+    return [event.step for event in events.Scalars(tag)] if tag in events.Tags()["scalars"] else []
+
+
 def assert_events_equal_metrics(run: Path) -> None:
     events = EventAccumulator(str(run), purge_orphaned_data=False).Reload()
     for tag in ("validation/mean_response", "train/loss"):
@@ -39,13 +46,13 @@ def test_tensorboard_reads_the_events(run: Path) -> None:
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_tensorboard_reads_a_resumed_run(config: Path, tmp_path: Path, stop: str) -> None:
-    run, steps = tmp_path / "run", 60_000
-    flags = [f"--config={config}", f"--out={run}", f"--steps={steps}", "--set=train.validations=30"]
+    run, steps = tmp_path / "run", 300_000
+    flags = [f"--config={config}", f"--out={run}", f"--steps={steps}", "--set=train.validations=150"]
     with subprocess.Popen(["allot", "train", *flags], stdout=subprocess.DEVNULL) as training:
-        while len(metrics(run)) < 3 and training.poll() is None:
+        while len(logged_steps(run)) < 3 and training.poll() is None:
             time.sleep(0.005)
         training.send_signal(getattr(signal, stop))
-    assert 0 < int(metrics(run)[-1]["step"]) < steps
+    assert 0 < logged_steps(run)[-1] < steps
     allot("train", "--resume", run)
     assert int(metrics(run)[-1]["step"]) == steps
     assert_events_equal_metrics(run)
