@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"math"
+
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/simd"
 )
@@ -27,9 +29,12 @@ func (b *board) features(g env.Grant, hold float64) (f holding) {
 // offer is all that the price head knows of one grant for one graph.
 type offer struct {
 	holding
-	cost             float32 // above the graph's typical
-	cores, bandwidth uint16  // where a state has the waits for them, from atWaits
+	needs
+	cost float32 // above the graph's typical
 }
+
+// needs says where a state has the waits for a grant's two parts, from atWaits.
+type needs struct{ cores, bandwidth uint16 }
 
 // offers are a menu's grants, laid out for the price head.
 type offers struct {
@@ -38,6 +43,7 @@ type offers struct {
 	// action of the menu, padded for the SIMD kernels with grants that never win.
 	rows    []float32
 	columns int
+	needs   []needs // of each action of the menu
 }
 
 func (b *board) newOffers(m *menu) offers {
@@ -46,8 +52,9 @@ func (b *board) newOffers(m *menu) offers {
 	for action, cell := range m.profile.Table.Cells {
 		g := b.pool.Grant(action)
 		o.byAction[action] = offer{
-			b.features(g, cell.HoldTime), float32(cell.Cost/b.scale.Time) - m.typical,
-			uint16(g.Cores - 1), uint16(b.pool.MaxCores + g.Bandwidth - 1),
+			b.features(g, cell.HoldTime),
+			needs{uint16(g.Cores - 1), uint16(b.pool.MaxCores + g.Bandwidth - 1)},
+			float32(cell.Cost/b.scale.Time) - m.typical,
 		}
 	}
 	o.rows = simd.Aligned((features + 1) * o.columns)
@@ -60,15 +67,13 @@ func (b *board) newOffers(m *menu) offers {
 			o.rows[k*o.columns+j] = f
 		}
 		costs[j] = o.byAction[action].cost
+		o.needs = append(o.needs, o.byAction[action].needs)
 	}
 	return o
 }
 
-// wait is the time until the grant is free.
-func (o *offer) wait(state []float32) float32 {
-	cores, bandwidth := state[atWaits+int(o.cores)], state[atWaits+int(o.bandwidth)]
-	if cores > bandwidth {
-		return cores
-	}
-	return bandwidth
+// wait is the time until the grant is free. Waits are not negative, so their bits
+// compare as they do, and without a branch.
+func (n needs) wait(state []float32) float32 {
+	return math.Float32frombits(max(math.Float32bits(state[atWaits+int(n.cores)]), math.Float32bits(state[atWaits+int(n.bandwidth)])))
 }

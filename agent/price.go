@@ -112,8 +112,8 @@ func (v *priceView) priced(m *menu, state, out []float32) (q []float32, linear, 
 }
 
 func chargeWaits(m *menu, state, q []float32, linear, square float32) {
-	for j, action := range m.actions {
-		w := m.offers.byAction[action].wait(state)
+	for j, n := range m.offers.needs {
+		w := n.wait(state)
 		q[j] -= w * (linear + square*w)
 	}
 }
@@ -121,13 +121,13 @@ func chargeWaits(m *menu, state, q []float32, linear, square float32) {
 func (v *priceView) best(state, out []float32) int {
 	m := v.menu(state[atGraph:])
 	q, linear, square := v.priced(m, state, out)
-	greatest := func() int { return int(m.actions[min(simd.ArgMax(q), len(m.actions)-1)]) }
+	greatest := func() int { return min(simd.ArgMax(q), len(m.actions)-1) }
 	// Mostly the best grant is free, and waiting can only make the others worse.
-	if action := greatest(); m.offers.byAction[action].wait(state) == 0 && linear >= 0 && square >= 0 {
-		return action
+	if j := greatest(); m.offers.needs[j].wait(state) == 0 && linear >= 0 && square >= 0 {
+		return int(m.actions[j])
 	}
 	chargeWaits(m, state, q, linear, square)
-	return greatest()
+	return int(m.actions[greatest()])
 }
 
 func (v *priceView) values(state, out []float32) ([]int32, []float32) {

@@ -86,7 +86,7 @@ func New(s Settings, width int) (*Buffer, error) {
 			s.Capacity, width, size/(1<<20), maxBytes>>20)
 	}
 	b := &Buffer{settings: s, width: width, latest: s.Capacity - 1}
-	b.states, b.steps = make([]float32, s.Capacity*width), make([]step, s.Capacity)
+	b.states, b.steps = scattered[float32](s.Capacity*width), scattered[step](s.Capacity)
 	if s.Prioritized {
 		b.tree, b.greatest = newSumTree(s.Capacity), b.leaf(1)
 	}

@@ -18,7 +18,7 @@ func newSumTree(capacity int) *sumTree {
 	t := new(sumTree)
 	for n := capacity; n > 1 || t.levels == nil; {
 		n = (n + fan - 1) / fan
-		t.levels = append(t.levels, make([][fan]float64, n))
+		t.levels = append(t.levels, scattered[[fan]float64](n))
 	}
 	return t
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/allot-rl/allot/agent"
@@ -36,7 +39,16 @@ func newSession(f Folder, su *Setup, trainer *agent.Trainer, job Job) *session {
 	return &session{Job: job, folder: f, setup: su, trainer: trainer, events: eventLog{path: f.path(eventsFile)}}
 }
 
+// collectSooner keeps garbage from growing as large as the replay buffer, which is
+// most of the heap and costs the collector nothing.
+var collectSooner = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(20)
+	}
+})
+
 func (s *session) train(ctx context.Context) (err error) {
+	collectSooner()
 	c := s.setup.console
 	// A resumed run's logs may be ahead of its state, or behind it.
 	if err := s.saveLogs(); err != nil {
