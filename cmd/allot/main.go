@@ -44,6 +44,7 @@ func newRoot(s streams) *cobra.Command {
 		newConfig(s),
 		newVersion(s),
 	)
+	root.SetFlagErrorFunc(explainFlag)
 	root.Version = versionLine()
 	root.SetVersionTemplate("{{.Version}}")
 	root.Long = `Users arrive at an edge server, each with a graph of tasks, and queue for cores

@@ -70,7 +70,7 @@ func (s *session) train(ctx context.Context) (err error) {
 	if err := s.saveState(); err != nil {
 		return err
 	}
-	c.Notef("trained %d steps in %.1f s (%.0f a second); the run is in %s", steps, took, float64(steps)/took, s.folder)
+	c.Notef("trained %s in %.1f s (%.0f a second); the run is in %s", results.Count(steps, "step"), took, float64(steps)/took, s.folder)
 
 	slow := time.AfterFunc(time.Second, func() { c.Notef(tuningNote) })
 	err = s.levels.wait()

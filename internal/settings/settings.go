@@ -111,7 +111,10 @@ func (l Layers) Over(s Settings) (Settings, error) {
 	sound := s.Validate() == nil // then only the assignments can be at fault
 	for _, assignment := range l.Sets {
 		if err := s.Assign(assignment); err != nil {
-			return s, FlagError{fmt.Errorf("--set %s: %w", assignment, err)}
+			if key, _, _ := strings.Cut(assignment, "="); !strings.HasPrefix(err.Error(), key+" ") {
+				err = fmt.Errorf("--set %s: %w", assignment, err)
+			}
+			return s, FlagError{err}
 		}
 	}
 	switch err := s.Validate(); {
