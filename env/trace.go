@@ -30,7 +30,7 @@ func readTrace(a Arrivals, library []*graphs.Graph, warn func(string)) (*Trace, 
 	}
 	t := &Trace{Times: times, Graphs: names, Split: int(a.TrainShare * float64(len(times)))}
 	if t.Split < 2 || len(times)-t.Split < 2 {
-		return nil, fmt.Errorf("%s has %d arrivals, too few to train on one part and evaluate on another", a.Trace, len(times))
+		return nil, fmt.Errorf("%s has too few arrivals (%d) to train on one part and evaluate on another", a.Trace, len(times))
 	}
 	if times[t.Split-1] == times[0] || times[len(times)-1] == times[t.Split] {
 		return nil, fmt.Errorf("%s: all arrivals of its earlier or its later part are at one instant, so that part has no rate", a.Trace)

@@ -72,7 +72,7 @@ func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, holl
 			}
 		}
 		for _, t := range slices.Backward(tracks) {
-			t.drawSpots(a, above > 8)
+			t.drawSpots(a, above > 8 && len(t.spots) > 4)
 		}
 	}}
 }

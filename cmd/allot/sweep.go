@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/internal/console"
 	"github.com/allot-rl/allot/internal/sweep"
 )
 
@@ -135,7 +136,7 @@ func (o *sweepOptions) submit(ctx context.Context, s streams, study *sweep.Sweep
 	if err != nil {
 		return err
 	}
-	s.console.Notef("follow it with: allot sweep status %s", sweep.Quote(o.out))
+	s.console.Notef("follow it with: allot sweep status %s", console.Quote(o.out))
 	return study.Collect(ctx)
 }
 

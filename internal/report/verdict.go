@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/allot-rl/allot/internal/results"
 )
@@ -72,11 +73,15 @@ func Tally(reports ...*results.Report) string {
 			}
 		}
 	}
-	text := fmt.Sprintf("Against %s, on the same users, the agent is better in %d of %s", rival, counts["better"], results.Count(all, "run"))
-	for _, verdict := range []string{"not distinguishable", "worse"} {
+	var parts []string
+	for _, verdict := range []string{"better", "not distinguishable", "worse"} {
 		if counts[verdict] > 0 {
-			text += fmt.Sprintf(", %s in %d", verdict, counts[verdict])
+			parts = append(parts, fmt.Sprintf("%s in %d", verdict, counts[verdict]))
 		}
 	}
-	return text + "."
+	if all == 0 {
+		return "There is no baseline to judge the agent by."
+	}
+	parts[0] += " of " + results.Count(all, "run")
+	return fmt.Sprintf("Against %s, on the same users, the agent is %s.", rival, strings.Join(parts, ", "))
 }

@@ -84,7 +84,12 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []Entry, o Options) 
 	}
 	r.CostPerUser = r.PoolCost / (hour * r.Rate)
 	if r.Capacity.Known() {
-		r.Load = Number(r.Rate) / r.Capacity
+		r.Load = Number(loadOf(r.Rate, sc))
+	}
+	if trace := sc.Trace(); trace != nil {
+		whole, _, later := trace.Rates()
+		r.LaterRate = r.Rate * later / whole
+		r.LaterLoad = loadOf(r.LaterRate, sc)
 	}
 	for _, entry := range entries {
 		row, err := score(ctx, sc, entry, o)
@@ -97,6 +102,11 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []Entry, o Options) 
 	}
 	r.judge()
 	return r, nil
+}
+
+// loadOf rounds, so that a rate that came from a load gives that load back.
+func loadOf(rate float64, sc *env.Scenario) float64 {
+	return math.Round(rate/sc.Capacity()*1e12) / 1e12
 }
 
 func score(ctx context.Context, sc *env.Scenario, entry Entry, o Options) (Row, error) {

@@ -21,6 +21,10 @@ type Report struct {
 	Episodes     int     `json:"episodes"`
 	Users        int     `json:"users"` // in one episode
 
+	// Rate and Load are a whole trace's. Its later part is what is scored, and bounded.
+	LaterRate float64 `json:"later_rate,omitempty"`
+	LaterLoad float64 `json:"later_load,omitempty"`
+
 	PoolCost    float64 `json:"pool_cost_per_hour"`
 	CostPerUser float64 `json:"pool_cost_per_user"`
 

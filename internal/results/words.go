@@ -16,9 +16,13 @@ func (r *Report) Objective() string {
 
 // Heading says what was scored.
 func (r *Report) Heading() string {
-	text := fmt.Sprintf("%s of %s at rate %s", Count(r.Episodes, "episode"), Count(r.Users, "user"), Figure(r.Rate))
+	text, rate, load := Count(r.Episodes, "episode")+" of "+Count(r.Users, "user"), r.Rate, float64(r.Load)
+	if r.LaterRate > 0 {
+		text, rate, load = text+" from the later part of the trace,", r.LaterRate, r.LaterLoad
+	}
+	text += " at rate " + Figure(rate)
 	if r.Capacity.Known() {
-		text += fmt.Sprintf(" (load %.2f of capacity %s)", r.Load, Figure(float64(r.Capacity)))
+		text += fmt.Sprintf(" (load %.2f of capacity %s)", load, Figure(float64(r.Capacity)))
 	}
 	if len(r.Graphs) > 0 {
 		return fmt.Sprintf("On the %s held out of training: %s", Count(len(r.Graphs), "graph"), text)
@@ -102,6 +106,10 @@ func (r *Report) Findings() (lines []string) {
 	if s := r.Spread; s != nil {
 		lines = append(lines, fmt.Sprintf("Over the %d agents the %s has median %s, best %s, worst %s and deviation %s.",
 			s.Runs, r.Objective(), Figure(s.Median), Figure(s.Best), Figure(s.Worst), Figure(s.Deviation)))
+	}
+	if local := r.Find(string(Local)); local != nil && len(r.Policies) > 1 &&
+		!slices.ContainsFunc(r.Policies, func(row Row) bool { return row.Kind != Local && row.Cost <= local.Cost }) {
+		lines = append(lines, fmt.Sprintf("local, which offloads nothing, has the least %s of all.", r.Objective()))
 	}
 	if row := r.Find("best-fixed"); row != nil {
 		lines = append(lines, fmt.Sprintf("best-fixed is %s.", row.Tuned))

@@ -41,11 +41,13 @@ var runFiles = []string{configFile, stateFile, libraryFile, traceFile, bestFile,
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 
-// Exists reports whether the folder holds a run, finished or not.
-func (f Folder) Exists() bool {
-	_, err := os.Stat(f.path(configFile))
+func (f Folder) has(name string) bool {
+	_, err := os.Lstat(f.path(name))
 	return err == nil
 }
+
+// Exists reports whether the folder holds a run, finished or not.
+func (f Folder) Exists() bool { return f.has(configFile) }
 
 // Settings reads the run's settings, whose paths lead into the folder.
 func (f Folder) Settings() (settings.Settings, error) {
@@ -92,24 +94,19 @@ func (f Folder) lock() (unlock func(), err error) {
 // CheckFree fails if starting a run in the folder could replace anything but
 // the remains of a run that never began.
 func (f Folder) CheckFree() error {
-	if f.Exists() {
+	if f.Exists() && (f.has(stateFile) || f.has(bestFile)) {
 		return fmt.Errorf("%s already holds a run; go on with --resume, replace it with --force, or choose another --out", f)
 	}
 	if info, err := os.Stat(string(f)); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file, not a folder", f)
 	}
-	_, err := os.Stat(f.path(lockFile))
-	if err == nil {
+	if f.has(lockFile) && !f.Exists() {
 		// Ours. But a run that has lost only its settings is still someone's work.
 		if metrics, err := f.Metrics(); err != nil || len(metrics) <= 1 {
 			return nil
 		}
 	}
-	i := slices.IndexFunc(runFiles, func(name string) bool {
-		_, err := os.Lstat(f.path(name))
-		return err == nil
-	})
-	if i >= 0 {
+	if i := slices.IndexFunc(runFiles, f.has); i >= 0 {
 		return fmt.Errorf("a run would replace %s; allow that with --force, or choose another --out", f.path(runFiles[i]))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/console"
 	"github.com/allot-rl/allot/internal/results"
 	"github.com/allot-rl/allot/models"
 	"github.com/allot-rl/allot/plots"
@@ -121,7 +122,7 @@ func (s *session) stopped(cause error) error {
 	if err := s.save(); err != nil {
 		return err
 	}
-	s.setup.console.Notef("saved at step %d; go on with: allot train --resume %s", s.trainer.Steps(), s.folder)
+	s.setup.console.Notef("saved at step %d; go on with: allot train --resume %s", s.trainer.Steps(), console.Quote(string(s.folder)))
 	return cause
 }
 

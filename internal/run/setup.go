@@ -94,6 +94,9 @@ func (su *Setup) Describe() {
 	}
 	c.Notef("%s; pool of %d cores and %d units; link speed %s; %s arrivals at rate %s, %s",
 		graphs, s.Pool.Cores, s.Pool.Bandwidth, link, s.Arrivals.Process, span(s.Arrivals.Rate, 1), su.load(s.Arrivals.Rate, 1))
+	if math.IsInf(sc.Capacity(), 1) && !offloadingPays(sc) {
+		c.Warnf("offloading gains under 1%% at platform.link_speed %s, so policies hardly differ; auto suits the link to the graphs", link)
+	}
 
 	if trace := sc.Trace(); trace != nil {
 		whole, earlier, later := trace.Rates()
@@ -106,6 +109,17 @@ func (su *Setup) Describe() {
 			c.Warn("the later part of the trace is above capacity")
 		}
 	}
+}
+
+// offloadingPays reports whether the largest grant saves 1% of the users' local cost.
+func offloadingPays(sc *env.Scenario) bool {
+	var offloaded, local float64
+	for i, weight := range sc.Weights() {
+		table := sc.Profiles()[i].Table
+		offloaded += weight * table.Cells[len(table.Cells)-1].Cost
+		local += weight * table.Local.Cost
+	}
+	return offloaded <= 0.99*local
 }
 
 // load words a rate, times a factor, as a share of capacity.

@@ -101,9 +101,12 @@ func Resume(ctx context.Context, f Folder, c *console.Console, job Job) (*Setup,
 
 func (f Folder) load(trainer *agent.Trainer) error {
 	state, err := os.Open(f.path(stateFile))
-	if errors.Is(err, fs.ErrNotExist) {
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && f.has(bestFile):
 		return fmt.Errorf("%s has no %s to resume from; --init can start a new run from its weights", f, stateFile)
-	} else if err != nil {
+	case missing:
+		return fmt.Errorf("%s has no %s to resume from", f, stateFile)
+	case err != nil:
 		return err
 	}
 	defer func() { _ = state.Close() }()

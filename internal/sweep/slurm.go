@@ -50,17 +50,7 @@ const (
 //go:embed job.sh
 var scriptText string
 
-var script = template.Must(template.New(scriptFile).Funcs(template.FuncMap{"quote": Quote}).Parse(scriptText))
-
-var plainWord = regexp.MustCompile(`^[\w./,-]+$`)
-
-// Quote makes any text one word of a POSIX shell.
-func Quote(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
+var script = template.Must(template.New(scriptFile).Funcs(template.FuncMap{"quote": console.Quote}).Parse(scriptText))
 
 // Submit gives Slurm the runs that are neither done nor with it already, and
 // returns the ids of the job arrays, also of those before a failure.
