@@ -20,7 +20,7 @@ func (b *board) features(g env.Grant, hold float64) (f holding) {
 		f[r] = float32(share * hold)
 		f[2+r] = float32(share * min(hold, 0.15*unit))
 		f[4+r] = float32(share * min(hold, 0.5*unit))
-		f[6+r] = float32(share * min(hold, 1.5*unit))
+		f[6+r] = float32(share * min(hold, 4*unit))
 		f[8+r] = float32(ofLargest) * f[4+r]
 	}
 	return f

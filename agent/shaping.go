@@ -8,7 +8,7 @@ import "github.com/allot-rl/allot/env"
 // discount loses less of what a grant will cost others.
 type shaping struct {
 	board            *board
-	perCore, perUnit float64 // the fluid prices at the mean rate
+	perCore, perUnit float64 // what a held grant is charged
 	perTime          float64 // what a unit of time is charged
 	gap              float64 // the mean gap between arrivals
 
@@ -26,9 +26,27 @@ const longestLull = 6
 func newShaping(b *board) *shaping {
 	rate := b.sc.Settings().Arrivals.Rate.Mean()
 	h := &shaping{board: b, gap: 1 / rate}
-	h.perCore, h.perUnit = b.sc.FluidPrices(rate)
-	h.perTime = chargedShare * (h.perCore*float64(b.pool.Cores) + h.perUnit*float64(b.pool.Bandwidth))
+	h.perCore, h.perUnit = holdingPrices(b, rate)
+	h.perTime = chargedShare * poolPrice(b, h.perCore, h.perUnit)
 	return h
+}
+
+func poolPrice(b *board, perCore, perUnit float64) float64 {
+	return perCore*float64(b.pool.Cores) + perUnit*float64(b.pool.Bandwidth)
+}
+
+// holdingPrices are the fluid prices, unless those are low. They ignore that the
+// load swings, and stay near 0 until the pool is full on average; a very long
+// hold would then look free. So low ones are raised toward those of a busy spell.
+func holdingPrices(b *board, rate float64) (perCore, perUnit float64) {
+	const busySpell = 1.3 // times the mean rate
+	low := 0.3 * b.scale.Time / b.scale.Gap
+	if perCore, perUnit = b.sc.FluidPrices(rate); poolPrice(b, perCore, perUnit) >= low {
+		return perCore, perUnit
+	}
+	perCore, perUnit = b.sc.FluidPrices(busySpell * rate)
+	cut := min(low/poolPrice(b, perCore, perUnit), 1)
+	return cut * perCore, cut * perUnit
 }
 
 // mark notes the state of a decision.

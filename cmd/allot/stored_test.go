@@ -12,8 +12,8 @@ import (
 )
 
 // testdata/format1 holds files as the first release wrote them: a run on a trace,
-// interrupted at step 1000 of 2000, and a checkpoint with the dueling head. Every
-// later version must open them, so they are never remade.
+// interrupted at step 1000 of 2000, and checkpoints with the dueling and the price
+// head. Every later version must open them, so they are never remade.
 
 func storedRun(t *testing.T) string {
 	t.Helper()
@@ -51,11 +51,21 @@ func TestRunOfFormat1Opens(t *testing.T) {
 // units must give the Q-values that they gave when the file was written.
 func TestCheckpointsOfFormat1KeepTheirValues(t *testing.T) {
 	dir := storedRun(t)
-	for path, want := range map[string][]float64{
-		filepath.Join(dir, "best.safetensors"): {-0.9071, -2.752, -3.078},
-		"testdata/format1/dueling.safetensors": {-3.223, -4.309, -4.317},
+	pair := []string{"--config", filepath.Join(dir, "config.yaml"), "--graph", "pair", "--queue", "2"}
+	// A hold past every horizon of the price head, before a backlog.
+	long := strings.Fields("--graphs testdata/format1/tails.json --graph long --queue 30 " +
+		"--set platform.link_speed=1 --set pool.max_cores=2 --set pool.max_bandwidth=2 --set arrivals.rate=1")
+	for _, c := range []struct {
+		path      string
+		situation []string
+		want      []float64
+	}{
+		{filepath.Join(dir, "best.safetensors"), pair, []float64{-0.9071, -2.752, -3.078}},
+		{"testdata/format1/dueling.safetensors", pair, []float64{-3.223, -4.309, -4.317}},
+		{"testdata/format1/price.safetensors", long, []float64{-86.0392, -87.6737, -88.5113, -88.9316}},
 	} {
-		out, _ := expectStatus(t, 0, "explain", path, "--config", filepath.Join(dir, "config.yaml"), "--graph", "pair", "--queue", "2", "--free-cores", "1", "--json")
+		path, want := c.path, c.want
+		out, _ := expectStatus(t, 0, append([]string{"explain", path, "--free-cores", "1", "--json"}, c.situation...)...)
 		var e explanation
 		if err := json.Unmarshal([]byte(out), &e); err != nil || len(e.Grants) != len(want) {
 			t.Fatalf("%s: %v\n%s", path, err, out)
