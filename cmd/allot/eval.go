@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -12,8 +13,10 @@ import (
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/console"
 	"github.com/allot-rl/allot/internal/results"
 	"github.com/allot-rl/allot/internal/run"
+	"github.com/allot-rl/allot/internal/sweep"
 )
 
 // scoreFlags say which policies are scored, and on which users.
@@ -58,6 +61,9 @@ func (f *scoreFlags) open(ctx context.Context, s streams, paths []string) (_ *sc
 		return nil, usagef("the policy dqn needs a run folder or a checkpoint")
 	}
 	sc.baselines = distinct(sc.baselines)
+	if i := slices.IndexFunc(paths, sweep.IsDir); i >= 0 {
+		return nil, fmt.Errorf("%s is a sweep; name one of its runs, or see: allot sweep status %s", paths[i], console.Quote(paths[i]))
+	}
 	if sc.sources, err = run.Sources(distinct(paths)); err != nil {
 		return nil, err
 	}

@@ -53,6 +53,9 @@ func (f *scenarioFlags) settings(s streams, sources ...run.Source) (settings.Set
 		if err == nil && source.Folder != "" && trainedOnHeldOut(source.Settings, changed, base) {
 			s.console.Warnf("%s was trained on graphs that are held out here, so they are not new to it", source.Path)
 		}
+		if err == nil && source.Checkpoint.Meta["observation"] == "classic" && !slices.Equal(changed.Env.Graphs, base.Env.Graphs) {
+			s.console.Warnf("%s knows a graph only by its number, so it suits only the library that it was trained on", source.Path)
+		}
 	}
 	return changed, err
 }
