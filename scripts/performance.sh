@@ -6,11 +6,18 @@
 . "$(dirname "$0")/figures.sh"
 with_python
 
-# bench PACKAGE NAME UNIT prints the median of five one-thread runs of a Go benchmark.
+# bench PACKAGE NAME UNIT prints one figure of a one-thread run of a Go benchmark.
 bench() {
-  go test "$1" -run '^$' -bench "^$2\$" -benchmem -cpu 1 -count 5 -benchtime "${4:-0.5s}" |
-    awk -v unit="$3" '{ for (i = 2; i <= NF; i++) if ($i == unit) print $(i-1) }' | sort -g | sed -n 3p | grep .
+  go test "$1" -run '^$' -bench "^$2\$" -cpu 1 -benchtime 0.5s |
+    awk -v unit="$3" '{ for (i = 2; i <= NF; i++) if ($i == unit) print $(i-1) }' | grep .
 }
+
+# The machine's speed drifts, so whatever is compared takes turns, and the best of each counts.
+rounds=5
+note() { "${@:2}" >>"$scratch/noted-$1"; }
+least() { sort -g "$scratch/noted-$1" | awk 'NR == 1 { print $1 }'; }
+most() { sort -g "$scratch/noted-$1" | awk 'END { print $1 }'; }
+
 calc() { awk "BEGIN { printf \"$1\", $2 }"; }
 
 # measure COMMAND... prints its wall time in seconds and its peak memory in MB.
@@ -34,14 +41,20 @@ section_rivals() {
   export ALLOT_CACHE=$scratch/cache
   train >/dev/null # fills the cache
   local whole sb3 fused gorgonia queue simpy rate
-  whole=$(for _ in 1 2 3; do GOMAXPROCS=1 train; done | sort -g | sed -n 1p) sb3=$(python scripts/sb3_speed.py --actions 14)
-  whole=$(calc %.0f "$(allot config | awk '$1 == "steps:" { print $2 }') / ${whole% *}")
-  fused=$(bench ./models BenchmarkUpdate/fused ns/op) gorgonia=$(bench ./models BenchmarkUpdate/gorgonia ns/op)
   allot graphs generate --out "$scratch/default.json" >&2
   allot graphs table "$scratch/default.json" --json >"$scratch/tables.json"
   rate=$(allot config | awk '$1 == "rate:" { print $2 }')
-  queue=$(calc %.0f "1e9 / $(bench ./env BenchmarkFixedGrant ns/op)")
-  simpy=$(python scripts/simpy_queue.py "$scratch/tables.json" --rate "$rate" | grep -oE '[0-9.]+' | head -1)
+  simpy_speed() { python scripts/simpy_queue.py "$scratch/tables.json" --rate "$rate" | grep -oE '[0-9.]+' | sed -n 1p; }
+  for _ in $(seq $rounds); do
+    GOMAXPROCS=1 note whole train
+    note sb3 python scripts/sb3_speed.py --actions 14 --rounds 2
+    note fused bench ./models BenchmarkUpdate/fused ns/op
+    note gorgonia bench ./models BenchmarkUpdate/gorgonia ns/op
+    note queue bench ./env BenchmarkFixedGrant ns/op
+    note simpy simpy_speed
+  done
+  whole=$(calc %.0f "$(allot config | awk '$1 == "steps:" { print $2 }') / $(least whole)") sb3=$(most sb3)
+  fused=$(least fused) gorgonia=$(least gorgonia) queue=$(calc %.0f "1e9 / $(least queue)") simpy=$(most simpy)
   echo "| on one thread | allot | rival | ratio |"
   echo "|---|--:|--:|--:|"
   echo "| default training, steps/s | $whole | Stable-Baselines3: $(calc %.0f "$sb3") | $(calc %.0f "$whole / $sb3")× |"
@@ -50,18 +63,18 @@ section_rivals() {
 }
 
 section_kernels() {
-  echo "| kernels | one update, µs | GFLOP/s | peak GFLOP/s | time over peak FMA time |"
-  echo "|---|--:|--:|--:|--:|"
-  local set speed peak
+  echo "| kernels | an update's GFLOP/s | peak GFLOP/s | time over peak FMA time |"
+  echo "|---|--:|--:|--:|"
+  local set
   for set in avx512 avx2; do
     grep -qw "${set/512/512f}" /proc/cpuinfo || continue
-    export ALLOT_KERNELS=$set
-    speed=$(bench ./models BenchmarkUpdate/fused GFLOP/s) peak=$(bench ./internal/simd BenchmarkPeak GFLOP/s)
-    echo "| $set | $(calc %.1f "$(bench ./models BenchmarkUpdate/fused ns/op) / 1000") | $speed | $peak | $(calc %.2f "$peak / $speed")× |"
+    for _ in $(seq $rounds); do
+      ALLOT_KERNELS=$set note "$set" bench ./models BenchmarkUpdate/fused GFLOP/s
+      ALLOT_KERNELS=$set note "peak-$set" bench ./internal/simd BenchmarkPeak GFLOP/s
+    done
+    echo "| $set | $(most "$set") | $(most "peak-$set") | $(calc %.2f "$(most "peak-$set") / $(most "$set")")× |"
   done
-  export ALLOT_KERNELS=go
-  echo "| plain Go | $(calc %.0f "$(bench ./models BenchmarkUpdate/fused ns/op) / 1000") | $(bench ./models BenchmarkUpdate/fused GFLOP/s) | | |"
-  unset ALLOT_KERNELS
+  echo "| plain Go | $(ALLOT_KERNELS=go bench ./models BenchmarkUpdate/fused GFLOP/s) | | |"
 }
 
 section_training() {
