@@ -48,7 +48,7 @@ func (su *Setup) ScoreEntries(ctx context.Context, entries []results.Entry, base
 	if windows := su.Scenario.Windows(); windows > 0 && windows < min(o.Episodes, fewWindows) {
 		episode, trace := su.Settings.Env.Episode, su.Scenario.Trace()
 		users := min(episode.Users, len(trace.Times)-trace.Split-episode.Warmup)
-		su.console.Warnf("the later part of the trace holds only %s of %s, too few to tell policies apart; a lower episode.users gives more",
+		su.console.Warnf("the later part of the trace holds only %s of %s, too few for a narrow interval; a lower episode.users gives more",
 			results.Count(windows, "window"), results.Count(users, "user"))
 	}
 	compare := func(sc *env.Scenario) (*results.Report, error) {
