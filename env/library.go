@@ -3,53 +3,22 @@ package env
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/allot-rl/allot/graphs"
-	"github.com/allot-rl/allot/graphs/format"
-	"github.com/allot-rl/allot/graphs/plan"
 )
 
 // generatedGraphs is the size of the library when the settings name no files.
 const generatedGraphs = 50
 
-// LoadLibrary reads or generates the graphs of s, and returns them with s as it
-// applies to them: an auto link speed is a number, and no grant exceeds the pool.
-// [NewScenario] does this itself; it is for planning without a queue.
-func LoadLibrary(s Settings, o Options) ([]*graphs.Graph, Settings, error) {
-	err := s.Validate()
-	if err != nil {
-		return nil, s, err
-	}
-	library := o.Library
+// readLibrary takes the graphs of the options, or reads or generates those of the settings.
+func readLibrary(s Settings, o Options) ([]*graphs.Graph, error) {
 	switch {
-	case library != nil:
-		err = validateLibrary(library)
+	case o.Library != nil:
+		return o.Library, validateLibrary(o.Library)
 	case len(s.Graphs) > 0:
-		library, err = format.Load(s.Graphs, o.Warn)
-	default:
-		library = graphs.Generate(generatedGraphs, s.GraphsSeed)
+		return s.Reading.Load(s.Graphs, o.Warn)
 	}
-	if err != nil {
-		return nil, s, err
-	}
-	if s.Platform.LinkSpeed == 0 {
-		s.Platform.LinkSpeed = autoLinkSpeed(library, s.Platform.DeviceSpeed)
-	}
-	largest := s.largestGrant()
-	if s.Pool.MaxCores > largest.Cores {
-		o.warn("pool.max_cores is lowered from %d to the pool's %d", s.Pool.MaxCores, largest.Cores)
-		s.Pool.MaxCores = largest.Cores
-	}
-	if s.Pool.MaxBandwidth > largest.Bandwidth {
-		o.warn("pool.max_bandwidth is lowered from %d to the pool's %d", s.Pool.MaxBandwidth, largest.Bandwidth)
-		s.Pool.MaxBandwidth = largest.Bandwidth
-	}
-	if s.Platform.LinkSpeed == plan.Unlimited && largest.Bandwidth < largest.Cores {
-		o.warn("every grant takes a unit of bandwidth even on an unlimited link, so at most %d users run at once; raise pool.bandwidth to %d to lift that",
-			largest.Bandwidth, largest.Cores)
-	}
-	return library, s, nil
+	return graphs.Generate(generatedGraphs, s.GraphsSeed), nil
 }
 
 func validateLibrary(library []*graphs.Graph) error {
@@ -62,21 +31,4 @@ func validateLibrary(library []*graphs.Graph) error {
 		}
 	}
 	return nil
-}
-
-// autoLinkSpeed makes the library's data take as long at one unit as its work
-// on one device core.
-func autoLinkSpeed(library []*graphs.Graph, deviceSpeed float64) float64 {
-	var work, data float64
-	for _, g := range library {
-		work += g.TotalWork()
-		data += g.TotalEdgeData()
-		for _, t := range g.Tasks {
-			data += t.Input + t.Output
-		}
-	}
-	if speed := data / (work / deviceSpeed); speed > 0 && !math.IsInf(speed, 1) {
-		return speed
-	}
-	return 1
 }

@@ -2,10 +2,9 @@ package env
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/allot-rl/allot/graphs/format"
 	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/check"
 )
@@ -13,44 +12,19 @@ import (
 // Settings describe a scenario. Start from [DefaultSettings]. The tags name and
 // explain each field in settings files.
 type Settings struct {
-	Graphs       []string      `yaml:"graphs" path:"" doc:"files, folders and globs of graphs; none means 50 generated ones"`
-	GraphsSeed   uint64        `yaml:"graphs_seed" doc:"seed of the generated graphs, and of the choice of held-out ones"`
-	Platform     plan.Platform `yaml:"platform"`
-	Pool         Pool          `yaml:"pool"`
-	Sites        []Site        `yaml:"sites" zero:"auto" doc:"list of {name, cores, bandwidth, edge_speed, link_factor, startup_delay}; auto is one, from pool and platform"`
-	Users        Users         `yaml:"users"`
-	Queue        Queueing      `yaml:"queue"`
-	Arrivals     Arrivals      `yaml:"arrivals"`
-	Episode      Episode       `yaml:"episode"`
-	Objective    Objective     `yaml:"objective"`
-	RuntimeNoise float64       `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time"`
+	Graphs       []string       `yaml:"graphs" path:"" doc:"files, folders and globs of graphs; none means 50 generated ones"`
+	GraphsSeed   uint64         `yaml:"graphs_seed" doc:"seed of the generated graphs, and of the choice of held-out ones"`
+	Reading      format.Options `yaml:",inline"`
+	Platform     plan.Platform  `yaml:"platform"`
+	Pool         Pool           `yaml:"pool"`
+	Sites        []Site         `yaml:"sites" zero:"auto" doc:"list of {name, cores, bandwidth, edge_speed, link_factor, startup_delay}; auto is one, from pool and platform"`
+	Users        Users          `yaml:"users"`
+	Queue        Queueing       `yaml:"queue"`
+	Arrivals     Arrivals       `yaml:"arrivals"`
+	Episode      Episode        `yaml:"episode"`
+	Objective    Objective      `yaml:"objective"`
+	RuntimeNoise float64        `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time"`
 }
-
-// Arrivals say when users come. A Rate that is not zero wins over Load; with
-// neither, a trace keeps its own times.
-type Arrivals struct {
-	Process     string  `yaml:"process" oneof:"poisson bursty trace" doc:"bursty alternates between 1.6 and 0.4 times the rate"`
-	Load        Range   `yaml:"load" doc:"rate as a share of capacity; [low, high] draws one for each episode"`
-	Rate        Range   `yaml:"rate" zero:"trace" doc:"users in a unit of time, or [low, high]; the word trace keeps a trace's own times"`
-	Trace       string  `yaml:"trace" path:"" doc:"file of arrival times to replay"`
-	TimeColumn  string  `yaml:"time_column" doc:"the trace's column of times; found if empty"`
-	TimeUnit    string  `yaml:"time_unit" doc:"unit of the trace's times if they are numbers: s, ms, us or ns; found if empty"`
-	TimeFormat  string  `yaml:"time_format" doc:"layout of the trace's dates, such as %Y%m%d%H%M%S; found if empty"`
-	GraphColumn string  `yaml:"graph_column" doc:"the trace's column of graph names, if any"`
-	DateOrder   string  `yaml:"date_order" doc:"day-first or month-first, for dates that could be either"`
-	TrainShare  float64 `yaml:"train_share" doc:"share of a trace's rows to train on; the later rest is for evaluation"`
-}
-
-// Range is a number that each episode draws evenly from Low to High.
-type Range struct{ Low, High float64 }
-
-// Exactly is the range that always gives x.
-func Exactly(x float64) Range { return Range{x, x} }
-
-// Mean is the middle of the range.
-func (r Range) Mean() float64 { return r.at(0.5) }
-
-func (r Range) at(u float64) float64 { return r.Low + float64(u*(r.High-r.Low)) }
 
 // Objective says what counts besides time.
 type Objective struct {
@@ -83,16 +57,12 @@ const huge = 1e15
 // Validate names the first setting that is impossible.
 func (s Settings) Validate() error {
 	const mostUsers = 10_000_000
-	a := s.Arrivals
 	err := cmp.Or(
 		check.Between("pool.cores", s.Pool.Cores, 1, maxPoolSize),
 		check.Between("pool.bandwidth", s.Pool.Bandwidth, 1, maxPoolSize),
 		check.Between("pool.core_price", s.Pool.CorePrice, 0, huge),
 		check.Between("pool.bandwidth_price", s.Pool.BandwidthPrice, 0, huge),
-		check.OneOf("arrivals.process", a.Process, "poisson", "bursty", "trace"),
-		check.OneOf("arrivals.date_order", cmp.Or(a.DateOrder, "day-first"), "day-first", "month-first"),
-		check.Between("arrivals.train_share", a.TrainShare, 0.01, 0.99),
-		a.validateRate(),
+		s.Arrivals.validate(),
 		check.Between("episode.users", s.Episode.Users, 1, mostUsers),
 		check.Between("episode.warmup", s.Episode.Warmup, 0, mostUsers),
 		check.Between("episode.max_queue", s.Episode.MaxQueue, 2, mostUsers),
@@ -106,31 +76,12 @@ func (s Settings) Validate() error {
 	if err != nil {
 		return err
 	}
-	if a.Process == "trace" && a.Trace == "" {
-		return errors.New("arrivals.process is trace, but arrivals.trace names no file")
-	}
 	planner := s.Planner()
 	planner.Platform.LinkSpeed = cmp.Or(planner.Platform.LinkSpeed, 1)
 	if err := planner.Validate(); err != nil {
 		return err
 	}
 	return cmp.Or(s.validateSites(), s.validateQueue())
-}
-
-func (a Arrivals) validateRate() error {
-	key, r := "arrivals.rate", a.Rate
-	if r == (Range{}) {
-		key, r = "arrivals.load", a.Load
-	}
-	switch {
-	case r == (Range{}) && a.Process == "trace":
-		return nil
-	case r == (Range{}):
-		return errors.New("without a trace, arrivals.load or arrivals.rate must be a number above 0")
-	case r.Low > r.High:
-		return fmt.Errorf("%s goes from %v down to %v; give the low end first", key, r.Low, r.High)
-	}
-	return cmp.Or(check.Positive(key, r.Low), check.Positive(key, r.High))
 }
 
 // Planner makes the plans of the nominal platform. The link speed must not be auto
