@@ -32,7 +32,7 @@ func (f *placementFlags) pin(s streams, g *graphs.Graph) (*graphs.Graph, error) 
 	pinned := *g
 	pinned.Tasks = slices.Clone(g.Tasks)
 	if f.file != "" {
-		text, err := datafile.ReadWarn(f.file, s.console.Warn)
+		text, err := datafile.Read(f.file)
 		if err != nil {
 			return nil, err
 		}

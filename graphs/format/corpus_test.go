@@ -65,7 +65,6 @@ func TestReportedFiles(t *testing.T) {
 		"reported/no_outputs.json":            "no output files",
 		"reported/file_edited_in_place.json":  "edited in place",
 		"reported/files_but_no_parents.json":  "taken from their files",
-		"reported/one_stray_byte.dot":         "Windows-1252",
 		"reported/key_twice.json":             "given twice",
 	}
 	for _, row := range expected(t, "reported.csv") {

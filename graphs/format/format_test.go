@@ -216,7 +216,6 @@ func TestEachRepairWarnsOnce(t *testing.T) {
 		`digraph { a -> b [size=1] b -> c [data=2] }`:                       `edges whose data is 0 because they lack the "size" that others in their graph have: 2`,
 		`digraph { a -> b [data=frame] }`:                                   "not a number, set to 0: 2",
 		`digraph { a -> b [weight=1] a -> b [weight=2] }`:                   "counted once at the first: 2",
-		"digraph {\n caf\xe9 }":                                             "a: line 2 is not UTF-8, so the whole file was read as Windows-1252",
 		`{"schemaVersion": "1.10", "workflow": {"tasks": [{"name": "a"}]}}`: "later than 1.6, read as 1.6: 2",
 		tgffDiamond: "without a processor table that has a column such as exec_time, so their work is 0: 2",
 		`digraph { a -> b [size=1] a -> b [size=2] }`:                       "counted once at the first: 2",

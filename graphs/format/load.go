@@ -27,11 +27,6 @@ func Load(paths []string, warn func(string)) ([]*graphs.Graph, error) {
 	var l loader
 	err := l.load(paths)
 	if warn != nil {
-		if others := len(l.encodings) - 1; others > 0 {
-			warn(fmt.Sprintf("%s (other such files: %d)", l.encodings[0], others))
-		} else if others == 0 {
-			warn(l.encodings[0])
-		}
 		for _, message := range l.notes.messages() {
 			warn(message)
 		}
@@ -48,13 +43,12 @@ func Load(paths []string, warn func(string)) ([]*graphs.Graph, error) {
 
 // loader gathers a library.
 type loader struct {
-	library   []*graphs.Graph
-	origins   []string // each graph's file
-	parts     int      // tasks and edges so far
-	weight    float64
-	units     map[string]string // by format
-	notes     notes
-	encodings []string // a warning for each file that was read as Windows-1252
+	library []*graphs.Graph
+	origins []string // each graph's file
+	parts   int      // tasks and edges so far
+	weight  float64
+	units   map[string]string // by format
+	notes   notes
 }
 
 func (l *loader) load(paths []string) error {
@@ -78,8 +72,7 @@ func (l *loader) load(paths []string) error {
 // loadFile adds a file's graphs. Only a file that the user named must hold some.
 func (l *loader) loadFile(path string, named bool) error {
 	src := &source{path: path, notes: &l.notes}
-	var encoding string // a warning, which matters only if the file is used
-	text, err := datafile.ReadWarn(path, func(warning string) { encoding = warning })
+	text, err := datafile.Read(path)
 	var found []*graphs.Graph
 	if err == nil {
 		if found, err = read(text, src); err != nil {
@@ -94,9 +87,6 @@ func (l *loader) loadFile(path string, named bool) error {
 	if e, ok := errors.AsType[*notReadError](err); ok && !named {
 		l.notes.add("files passed over as "+e.format+", which allot does not read", path)
 		return nil
-	}
-	if encoding != "" {
-		l.encodings = append(l.encodings, encoding)
 	}
 	if err != nil {
 		return err

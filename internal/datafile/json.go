@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -25,13 +26,29 @@ var (
 )
 
 // DecodeJSON decodes a whole document, and its errors give the line. It ignores
-// unknown keys and refuses repeated ones.
+// unknown keys and refuses repeated ones. Python's NaN and Infinity are read as
+// strings, so that they are an error only where a number is taken from them.
 func DecodeJSON(doc []byte, v any) error {
+	doc = quoteNonFinite(doc)
 	offset, err := decodeJSON(doc, v, options)
 	if offset >= 0 {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(doc[:min(int(offset), len(doc))], []byte("\n")), err)
 	}
 	return err
+}
+
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?|NaN|-?Infinity`)
+
+func quoteNonFinite(doc []byte) []byte {
+	if !bytes.Contains(doc, []byte("NaN")) && !bytes.Contains(doc, []byte("Infinity")) {
+		return doc
+	}
+	return stringOrNonFinite.ReplaceAllFunc(doc, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return fmt.Appendf(nil, "%q", token)
+	})
 }
 
 // StrictJSON decodes one JSON value into the struct that v points to, and refuses
@@ -42,7 +59,7 @@ func StrictJSON(value []byte, v any) error {
 	return err
 }
 
-// decode puts the library's errors in users' words. The offset is where the error is, or -1.
+// decodeJSON puts the library's errors in users' words. The offset is where the error is, or -1.
 func decodeJSON(doc []byte, v any, opts json.Options) (offset int64, err error) {
 	if err = checkJSONLimits(doc); err == nil {
 		err = json.Unmarshal(doc, v, opts)

@@ -44,3 +44,17 @@ func TestOnlyLetterCaseIsFree(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestNonFiniteNumbersMatterOnlyWhereUsed(t *testing.T) {
+	var doc document
+	err := DecodeJSON([]byte(`{"a": [NaN, -Infinity], "id": "\"NaN\\", "b": Infinity, "tasks": [{"work": NaN}]}`), &doc)
+	if err != nil || doc.ID != `"NaN\` {
+		t.Fatalf("%q, %v", doc.ID, err)
+	}
+	if _, err := doc.Tasks[0].Work.Float("work"); err == nil || !strings.Contains(err.Error(), "not a finite number") {
+		t.Error(err)
+	}
+	if err := DecodeJSON([]byte("{\"a\": NaN,\n\"b\": NaNa}"), &doc); err == nil || !strings.HasPrefix(err.Error(), "line 2: not valid JSON") {
+		t.Error(err)
+	}
+}

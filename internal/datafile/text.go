@@ -8,9 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -20,17 +20,13 @@ var ErrNotText = errors.New("not a text file (unpack an archive; save a spreadsh
 
 var errTooLarge = Exceeded(MaxFileBytes>>20, "MiB in one file")
 
-// Read is ReadWarn without the warning, for files that allot wrote itself.
-func Read(path string) ([]byte, error) { return ReadWarn(path, nil) }
-
-// ReadWarn returns a file as UTF-8 with \n line ends. The file may be gzipped, and
-// be UTF-8, UTF-16 with a byte-order mark, or Windows-1252. The last is a guess, so
-// it is told to warn, which may be nil. Errors and the warning name the file.
-func ReadWarn(path string, warn func(string)) ([]byte, error) {
-	raw, err := read(path)
-	var text []byte
+// Read returns a file as UTF-8 with \n line ends. The file may be gzipped, and be
+// UTF-8, or UTF-16 with a byte-order mark. A stray byte is no error here:
+// [CheckName] refuses it where it matters. Errors name the file.
+func Read(path string) ([]byte, error) {
+	text, err := read(path)
 	if err == nil {
-		text, err = decode(raw)
+		text, err = decode(text)
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
@@ -38,10 +34,16 @@ func ReadWarn(path string, warn func(string)) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if line := strayLine(raw); line > 0 && warn != nil {
-		warn(fmt.Sprintf("%s: line %d is not UTF-8, so the whole file was read as Windows-1252; if names look wrong, save it as UTF-8", path, line))
-	}
 	return text, nil
+}
+
+// CheckName refuses a name or id in which Read met a byte that is not UTF-8, since
+// two such names may have become one. The caller adds the line.
+func CheckName(name string) error {
+	if strings.ContainsRune(name, utf8.RuneError) {
+		return fmt.Errorf("%.80q has a byte that is not UTF-8; save the file as UTF-8", name)
+	}
+	return nil
 }
 
 // read gives a file's bytes, unpacked.
@@ -72,12 +74,12 @@ func read(path string) ([]byte, error) {
 	return raw.Bytes(), nil
 }
 
-func decode(raw []byte) (text []byte, err error) {
-	if utf8.Valid(raw) {
-		text = bytes.TrimPrefix(raw, []byte("\ufeff")) // spares the usual file a copy
-	} else if text, _, err = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), raw); err != nil {
+func decode(raw []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
+	if err != nil {
 		return nil, err
 	}
+	text = bytes.TrimSuffix(text, []byte{0}) // C programs such as TGFF write their string's end
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, ErrNotText
 	}
@@ -85,25 +87,7 @@ func decode(raw []byte) (text []byte, err error) {
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	if !utf8.Valid(text) {
-		return nil, errors.New("the file is marked as UTF-8 but is not; save it again as UTF-8")
-	}
 	return text, nil
-}
-
-// strayLine is the line of the first byte that makes raw Windows-1252, or 0.
-func strayLine(raw []byte) int {
-	if bytes.HasPrefix(raw, []byte{0xff, 0xfe}) || bytes.HasPrefix(raw, []byte{0xfe, 0xff}) || utf8.Valid(raw) {
-		return 0
-	}
-	for rest := raw; ; {
-		r, size := utf8.DecodeRune(rest)
-		if r == utf8.RuneError && size == 1 {
-			before := raw[:len(raw)-len(rest)]
-			return 1 + bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n"))
-		}
-		rest = rest[size:]
-	}
 }
 
 // gunzip unpacks twice, first only to count, so that a refusal takes no memory.

@@ -32,26 +32,22 @@ func fileOf(t *testing.T, raw string) string {
 
 func TestSavedForms(t *testing.T) {
 	const utf16LE = "\xff\xfe\xe9\x00\r\x00\n\x00b\x00"
-	for _, raw := range []string{"é\nb", "\ufeffé\r\nb", "é\rb", "\xe9\nb", utf16LE, "\xfe\xff\x00\xe9\x00\n\x00b", gzipped(t, utf16LE), gzipped(t, "é\n") + gzipped(t, "b")} {
+	for _, raw := range []string{"é\nb", "\ufeffé\r\nb", "é\rb", "é\r\nb\x00", utf16LE, "\xfe\xff\x00\xe9\x00\n\x00b", gzipped(t, utf16LE), gzipped(t, "é\n") + gzipped(t, "b")} {
 		if text, err := Read(fileOf(t, raw)); err != nil || string(text) != "é\nb" {
 			t.Errorf("%q: %q, %v", raw, text, err)
 		}
 	}
 }
 
-func TestWindows1252IsToldOnce(t *testing.T) {
-	for raw, want := range map[string]string{
-		"é\n\xe9\n\xe9": "line 2", "a\r\nb\r\xe9": "line 3", gzipped(t, "\x80"): "line 1",
-		"é\ufffd": "", "\xff\xfe\xe9\x00": "", "\xfe\xff\x00\xe9": "",
-	} {
-		path := fileOf(t, raw)
-		var warnings []string
-		if _, err := ReadWarn(path, func(w string) { warnings = append(warnings, w) }); err != nil {
-			t.Fatal(err)
+func TestStrayByteSpoilsOnlyItsOwnName(t *testing.T) {
+	for _, mark := range []string{"", "\ufeff"} {
+		text, err := Read(fileOf(t, mark+"prüfen caf\xe9 größe"))
+		names := strings.Fields(string(text))
+		if err != nil || len(names) != 3 || names[0] != "prüfen" || names[2] != "größe" || CheckName(names[0]) != nil {
+			t.Fatalf("%q, %v", text, err)
 		}
-		told := len(warnings) == 1 && strings.HasPrefix(warnings[0], path+": "+want+" ") && strings.Contains(warnings[0], "Windows-1252")
-		if want == "" && warnings != nil || want != "" && !told {
-			t.Errorf("%q: got %q, want %q", raw, warnings, want)
+		if err := CheckName(names[1]); err == nil || !strings.Contains(err.Error(), "save the file as UTF-8") {
+			t.Errorf("%q: %v", names[1], err)
 		}
 	}
 }
@@ -62,9 +58,10 @@ func TestRefusals(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		fileOf(t, "\ufeff\xe9 "):               "marked as UTF-8",
+		fileOf(t, "a\x00b\x00"):                "text as UTF-8",
+		fileOf(t, "1,2\n\x00\x00"):             "not a text file",
 		large:                                  "256 MiB",
-		fileOf(t, "PK\x03\x04\x00"):            "not a text file",
+		fileOf(t, "PK\x03\x04\x14\x00\x08"):    "not a text file",
 		fileOf(t, gzipped(t, "abcdefgh")[:20]): "cut short",
 		fileOf(t, strings.Repeat(gzipped(t, strings.Repeat(" ", 1<<20)), 40)): "gzip expands it more than 250 times",
 	} {

@@ -52,7 +52,7 @@ func Load(path string, o Options, warn func(string)) (*Trace, error) {
 	if err := o.times().Validate(); err != nil {
 		return nil, err
 	}
-	text, err := datafile.ReadWarn(path, warn)
+	text, err := datafile.Read(path)
 	if err != nil {
 		return nil, err
 	}

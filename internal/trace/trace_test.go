@@ -235,7 +235,6 @@ func TestRepairsAreCounted(t *testing.T) {
 		"time\n1970-01-01\n2024-03-11\n":                       "years, from",
 		"time\n1700000000000\n1700000000001\n":                 "ms since 1970",
 		"start_time,logged\n2,2024-01-01\n3,2024-01-01\n":      `took column "start_time"`,
-		"time,note\n1,caf\xe9\n2,\n":                           "Windows-1252",
 	} {
 		if _, _, warnings, err := readText(t, text, Options{}); err != nil || !strings.Contains(warnings, want) {
 			t.Errorf("%q: %q, %v; want %q", text, warnings, err, want)

@@ -43,8 +43,8 @@ func columnsOf(header datafile.Row) (c columns, ok bool) {
 }
 
 // readText also takes a log in which a power cut has left zeros, as the server does.
-func readText(path string, warn func(string)) ([]byte, error) {
-	text, err := datafile.ReadWarn(path, warn)
+func readText(path string) ([]byte, error) {
+	text, err := datafile.Read(path)
 	if errors.Is(err, datafile.ErrNotText) {
 		if raw, _ := os.ReadFile(path); bytes.HasPrefix(raw, []byte(Header)) {
 			return bytes.ReplaceAll(raw, []byte{0}, nil), nil
@@ -54,7 +54,7 @@ func readText(path string, warn func(string)) ([]byte, error) {
 }
 
 func read(path string, warn func(string)) ([]row, error) {
-	text, err := readText(path, warn)
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/datafile"
 	"github.com/allot-rl/allot/internal/nearest"
 )
 
@@ -32,6 +33,8 @@ func (p *Placement) Set(id, text string) error {
 	place := graphs.Place(strings.ToLower(text))
 	i, known := p.index[id]
 	switch {
+	case !known && datafile.CheckName(id) != nil:
+		return datafile.CheckName(id)
 	case !known:
 		return fmt.Errorf("graph %q has no task %q%s", p.graph.Name, id, nearest.Hint(id, slices.Sorted(maps.Keys(p.index))))
 	case !isPlace(text):

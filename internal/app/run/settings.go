@@ -21,7 +21,6 @@ func Settings(layers settings.Layers, c *console.Console, sources ...Source) (se
 			c.Warnf("%s was trained on another scenario than %s, whose scenario is used here", source.Path, from)
 		}
 	}
-	layers.Warn = c.Warn
 	changed, err := layers.Over(base)
 	if !slices.Equal(changed.Env.Graphs, base.Env.Graphs) && changed.Holdout == base.Holdout {
 		changed.Holdout = 0 // the run's held-out graphs were among its own

@@ -46,10 +46,13 @@ func TestBadMergesNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestWindows1252IsTold(t *testing.T) {
-	var warnings []string
-	s := load(t, Layers{Configs: []string{file(t, "arrivals.time_column: d\xe9but")}, Warn: func(text string) { warnings = append(warnings, text) }})
-	if s.Env.Arrivals.TimeColumn != "début" || len(warnings) != 1 || !strings.Contains(warnings[0], "Windows-1252") {
-		t.Errorf("got %q and the warnings %q", s.Env.Arrivals.TimeColumn, warnings)
+func TestStrayByteMattersOnlyInAValue(t *testing.T) {
+	s := load(t, Layers{Configs: []string{file(t, "arrivals.time_column: début # caf\xe9")}})
+	if s.Env.Arrivals.TimeColumn != "début" {
+		t.Errorf("got %q", s.Env.Arrivals.TimeColumn)
+	}
+	_, err := Layers{Configs: []string{file(t, "arrivals:\n  time_column: d\xe9but")}}.Over(Default())
+	if err == nil || !strings.Contains(err.Error(), ":2: ") || !strings.Contains(err.Error(), "save the file as UTF-8") {
+		t.Error(err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/datafile"
 )
 
 const maxFileSize = 4 << 20
@@ -29,6 +30,9 @@ func Parse(text []byte, path string) (*yaml.Node, error) {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
+			if err := checkNames(root, path); err != nil {
+				return nil, err
+			}
 			return root, expandMerges(root, path)
 		case err != nil:
 			return nil, fmt.Errorf("%s is not valid YAML: %w%s", path, err, hiddenCause(text))
@@ -39,6 +43,19 @@ func Parse(text []byte, path string) (*yaml.Node, error) {
 			root, found = document.Content[0], true
 		}
 	}
+}
+
+// checkNames refuses a stray byte in a key or a value.
+func checkNames(node *yaml.Node, path string) error {
+	if err := datafile.CheckName(node.Value); err != nil {
+		return fmt.Errorf("%s:%d: %w", path, node.Line, err)
+	}
+	for _, inner := range node.Content {
+		if err := checkNames(inner, path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hiddenCause names what pasting and editors leave in a file, which the parser's

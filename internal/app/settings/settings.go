@@ -66,10 +66,8 @@ func (s *Settings) Preset(name string) error {
 }
 
 // ReadFile lays a YAML file over s. Paths in it are relative to the file.
-func (s *Settings) ReadFile(path string) error { return s.readFile(path, nil) }
-
-func (s *Settings) readFile(path string, warn func(string)) error {
-	text, err := datafile.ReadWarn(path, warn)
+func (s *Settings) ReadFile(path string) error {
+	text, err := datafile.Read(path)
 	if err != nil {
 		return err
 	}
@@ -91,8 +89,6 @@ type Layers struct {
 	Configs []string // files
 	Graphs  []string // in place of the files' graphs
 	Sets    []string // key=value
-
-	Warn func(string) `json:"-"` // may be nil
 }
 
 // Over lays the layers over s.
@@ -103,7 +99,7 @@ func (l Layers) Over(s Settings) (Settings, error) {
 		}
 	}
 	for _, path := range l.Configs {
-		if err := s.readFile(path, l.Warn); err != nil {
+		if err := s.ReadFile(path); err != nil {
 			return s, err
 		}
 	}

@@ -172,7 +172,7 @@ func shortHash(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]
 // Warnings says what was odd about the file, and what moves along with the swept
 // settings, unasked.
 func (s *Spec) Warnings() []string {
-	warnings := slices.Clone(s.warnings)
+	var warnings []string
 	byLoad := slices.ContainsFunc(s.cells, func(c cell) bool { return c.settings.Env.Arrivals.Load != env.Range{} })
 	autoLink := slices.ContainsFunc(s.cells, func(c cell) bool { return c.settings.Env.Platform.LinkSpeed == 0 })
 	if keys := s.varied(movesCapacity); byLoad && keys != "" {

@@ -37,15 +37,13 @@ type Spec struct {
 	baselines   []string // nil for each scenario's usual ones
 	cells       []cell
 	seeds       []uint64
-	episodes    int      // of each run's evaluation
-	warnings    []string // from reading the file
-	doubt       error    // refuses a new sweep, but not one that is stored
+	episodes    int   // of each run's evaluation
+	doubt       error // refuses a new sweep, but not one that is stored
 }
 
 // ReadSpec reads a spec. It reads none of the files that the spec names.
 func ReadSpec(path string) (*Spec, error) {
-	var warnings []string
-	text, err := datafile.ReadWarn(path, func(text string) { warnings = append(warnings, text) })
+	text, err := datafile.Read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +58,6 @@ func ReadSpec(path string) (*Spec, error) {
 	if s.doubt != nil {
 		return nil, s.doubt
 	}
-	s.warnings = warnings
 	return s, nil
 }
 

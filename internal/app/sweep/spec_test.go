@@ -133,13 +133,6 @@ grid: {<<: {agent.lr: [0.1, 0.2, 0.3]}}`)
 	}
 }
 
-func TestSpecInWindows1252IsTold(t *testing.T) {
-	spec, err := readSpecText(t, "seeds: 2 # caf\xe9")
-	if err != nil || len(spec.Warnings()) != 1 || !strings.Contains(spec.Warnings()[0], "Windows-1252") {
-		t.Errorf("got %+v, %v", spec, err)
-	}
-}
-
 func TestListsOfSitesAreCells(t *testing.T) {
 	spec := parse(t, "grid: {sites: [[&a {name: a}], [{name: a, cores: 5}], [*a, {name: b}]]}")
 	var labels []string
