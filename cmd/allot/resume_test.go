@@ -69,11 +69,11 @@ func (w workshop) exits(status int, line string) string {
 	return stderr.String()
 }
 
-// interrupt signals allot train once it has logged a line with that beginning.
+// interrupt signals allot once it has logged a line with that beginning.
 // It returns the status and what was logged afterwards.
 func (w workshop) interrupt(args, at string, signal syscall.Signal) (status int, rest string) {
 	w.Helper()
-	cmd := w.command("exec allot train -v " + args)
+	cmd := w.command("exec allot " + args)
 	stderr, err := cmd.StderrPipe()
 	if err = errors.Join(err, cmd.Start()); err != nil {
 		w.Fatal(err)
@@ -87,7 +87,7 @@ func (w workshop) interrupt(args, at string, signal syscall.Signal) (status int,
 		}
 	}
 	if _ = cmd.Wait(); !sent {
-		w.Fatalf("allot train %s never logged %q", args, at)
+		w.Fatalf("allot %s never logged %q", args, at)
 	}
 	return cmd.ProcessState.ExitCode(), rest
 }
@@ -119,7 +119,7 @@ func TestResumeEndsLikeAnUnbrokenRun(t *testing.T) {
 			{"step 1000:", syscall.SIGKILL}, {"step ", syscall.SIGTERM}, {"resuming", syscall.SIGKILL},
 			{"training:", syscall.SIGKILL}, {"step ", syscall.SIGINT}, {"resuming", syscall.SIGTERM},
 		} {
-			status, rest := w.interrupt(args, stop.at, stop.signal)
+			status, rest := w.interrupt("train -v "+args, stop.at, stop.signal)
 			// A busy machine may let the run finish before the signal comes.
 			if stop.signal != syscall.SIGKILL && !strings.Contains(rest, "trained ") &&
 				(status != 1 || !strings.Contains(rest, "go on with: allot train --resume broken")) {
@@ -132,7 +132,7 @@ func TestResumeEndsLikeAnUnbrokenRun(t *testing.T) {
 
 	t.Run("killed while saving", func(t *testing.T) {
 		w := workshop{t, w.dir}
-		w.interrupt("--config s.yaml --out torn", "step 20000:", syscall.SIGTERM)
+		w.interrupt("train -v --config s.yaml --out torn", "step 20000:", syscall.SIGTERM)
 		// What a kill between and within a save's files leaves.
 		w.write("torn/.partial-0123", []byte("half"))
 		w.exits(0, "cp whole/metrics.csv whole/last.safetensors torn && rm torn/best.safetensors")
@@ -178,6 +178,23 @@ func TestResumeEndsLikeAnUnbrokenRun(t *testing.T) {
 			t.Errorf("the cause is not named:\n%s", stderr)
 		}
 		w.exits(0, "diff -r whole kept >&2")
+	})
+
+	t.Run("signals under --force", func(t *testing.T) {
+		w, args := workshop{t, w.dir}, "--config s.yaml --out forced --force"
+		w.exits(0, "allot train --config s.yaml --steps 10 --out old && cp -R old forced")
+		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+			_, rest := w.interrupt("train -v "+args, "step ", signal)
+			if strings.Contains(rest, "trained ") { // a busy machine let it finish
+				break
+			}
+			if signal == syscall.SIGINT && !strings.Contains(rest, "go on with: allot train --resume forced/.replacement") {
+				t.Errorf("it does not say how to go on:\n%s", rest)
+			}
+			w.exits(0, "diff -r -x .replacement old forced >&2")
+			args = "--resume forced/.replacement"
+		}
+		w.resumesLike("whole", "forced")
 	})
 
 	t.Run("a finished run has no replay buffer", func(t *testing.T) {

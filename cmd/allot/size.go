@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -19,12 +17,12 @@ import (
 type sizeOptions struct {
 	scenarioFlags
 	sizing.Options
-	out         string
-	json, force bool
+	out  string
+	json bool
 }
 
 func newSize(s streams) *cobra.Command {
-	o := sizeOptions{Options: sizing.Options{DrawCurves: report.SaveCurves}}
+	o := sizeOptions{Options: sizing.Options{DrawCurves: report.SaveCurves, DrawResult: report.SaveSizing}}
 	cmd := &cobra.Command{
 		Use:   "size --target-p95 T",
 		Short: "Find the cheapest pool that meets a response target",
@@ -56,7 +54,7 @@ The exit status is 1 if the target is out of reach.`,
 	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
 	flags.Int("steps", defaults.Steps, "train on `N` decisions for each pool")
 	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
-	flags.BoolVar(&o.force, "force", false, "replace a run that is already in --out")
+	flags.BoolVar(&o.Force, "force", false, "replace a run that is already in --out, once the search is done")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	_ = cmd.MarkFlagRequired("target-p95")
 	return cmd
@@ -76,10 +74,12 @@ func (o *sizeOptions) run(ctx context.Context, s streams) error {
 	if err := o.checkRunOutput(chosen, run.Folder(o.out)); err != nil {
 		return err
 	}
-	if o.Folder, err = o.folder(); err != nil {
-		return err
+	if o.Folder = run.Folder(o.out); o.out == "" {
+		if o.Folder, err = run.NewFolder("runs"); err != nil {
+			return err
+		}
+		defer o.Folder.RemoveIfEmpty()
 	}
-	defer o.Folder.RemoveIfEmpty()
 	result, err := sizing.Size(ctx, chosen, o.Options, s.console)
 	if err != nil {
 		return err
@@ -89,28 +89,8 @@ func (o *sizeOptions) run(ctx context.Context, s streams) error {
 	} else {
 		_, err = io.WriteString(s.out, result.Text())
 	}
-	// A run that stays, as none replaced it, keeps the figures that are its own.
-	if err == nil && len(result.Trials) > 0 && (result.Chosen != nil || !o.Folder.Exists()) {
-		err = report.SaveSizing(o.Folder, result, s.console)
-	}
 	if err != nil {
 		return err
 	}
 	return result.Shortfall()
-}
-
-func (o *sizeOptions) folder() (run.Folder, error) {
-	folder := run.Folder(o.out)
-	switch {
-	case o.out == "":
-		return run.NewFolder("runs")
-	case o.force:
-	case folder.Exists():
-		return "", fmt.Errorf("%s already holds a run; replace it with --force, or choose another --out", folder)
-	default:
-		if err := folder.CheckFree(); err != nil {
-			return "", err
-		}
-	}
-	return folder, os.MkdirAll(o.out, 0o777)
 }

@@ -40,7 +40,7 @@ the same weights as an unbroken run.`,
 	flags.String("engine", defaults.Engine, "compute gradients with `ENGINE`: auto, fused or gorgonia")
 	addHoldout(cmd)
 	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
-	flags.BoolVar(&o.job.Force, "force", false, "replace a run that is already in --out")
+	flags.BoolVar(&o.job.Force, "force", false, "replace a run that is already in --out, once the new one is whole")
 	flags.StringVar(&o.init, "init", "", "start from the weights of a `CHECKPOINT` or run folder")
 	flags.StringVar(&o.resume, "resume", "", "go on with the run in `DIR`, with its own settings")
 	flags.BoolVarP(&o.job.Verbose, "verbose", "v", false, "log where the time goes")
@@ -67,7 +67,7 @@ func (o *trainOptions) run(cmd *cobra.Command, s streams) (err error) {
 	if err != nil {
 		return err
 	}
-	source, err := run.Open(string(folder))
+	source, err := run.Open(string(folder.Home()))
 	if err != nil {
 		return err
 	}

@@ -1,36 +1,20 @@
 package report
 
 import (
-	"cmp"
-	"io"
-	"path/filepath"
 	"slices"
 
-	"github.com/allot-rl/allot/internal/app/console"
-	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/sizing"
-	"github.com/allot-rl/allot/internal/atomicfile"
 	"github.com/allot-rl/allot/plots"
 )
 
-// SaveSizing adds the result of a search, and its figure, to a run folder.
-func SaveSizing(f run.Folder, r *sizing.Result, c *console.Console) error {
-	path := func(name string) string { return filepath.Join(string(f), name) }
-	if err := atomicfile.Write(path(run.SizingJSON), func(w io.Writer) error { return display.WriteJSON(w, r) }); err != nil {
+// SaveSizing writes the figure of a search.
+func SaveSizing(path string, r *sizing.Result) error {
+	figure, err := sizingFigure(r)
+	if err != nil {
 		return err
 	}
-	figure, err := sizingFigure(r)
-	if err == nil {
-		err = cmp.Or(figure.Save(path(run.SizingPNG)), figure.Save(path(run.SizingSVG)))
-	}
-	if err != nil {
-		c.Warn(err.Error()) // the answer stands without its picture
-	} else {
-		c.Notef("the figure is in %s", path(run.SizingPNG))
-	}
-	return nil
+	return figure.Save(path)
 }
 
 // sizingFigure draws p95 against cost, with each policy's last trial of each pool. Of the

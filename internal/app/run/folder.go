@@ -43,12 +43,13 @@ const (
 	SizingSVG  = "sizing.svg"
 )
 
-// logFiles tell of a run, which can do without them.
-var logFiles = []string{metricsFile, baselinesFile, curvesFile, SizingJSON, SizingPNG, SizingSVG}
+// logFiles tell of a run, which can do without them, as resuming writes them again.
+var logFiles = []string{metricsFile, baselinesFile, curvesFile}
 
 // files names all that a run in the folder may have, from the library to the settings.
 func (f Folder) files() []string {
-	return slices.Concat([]string{libraryFile, traceFile, stateFile, bestFile, lastFile}, logFiles, tensorboard.Logs(string(f)), []string{configFile})
+	return slices.Concat([]string{libraryFile, traceFile, stateFile, bestFile, lastFile}, logFiles,
+		tensorboard.Logs(string(f)), []string{SizingJSON, SizingPNG, SizingSVG, configFile})
 }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
@@ -128,12 +129,15 @@ func (f Folder) lock(warn func(string)) (unlock func(), err error) {
 // the remains of a run that never began.
 func (f Folder) CheckFree() error {
 	if f.Trained() {
-		return fmt.Errorf("%s already holds a run; go on with --resume, replace it with --force, or choose another --out", f)
+		return fmt.Errorf("%s already holds a run; go on with allot train --resume, replace it with --force, or choose another --out", f)
 	}
 	if info, err := os.Stat(string(f)); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is a file, not a folder", f)
 	}
-	if f.has(lockFile) && !f.Exists() {
+	if f.has(replacementDir) {
+		return fmt.Errorf("%s holds an unfinished run in %s; replace it with --force, or choose another --out", f, replacementDir)
+	}
+	if f.has(lockFile) && !f.Exists() && !f.has(SizingJSON) {
 		// Ours. But a run that has lost only its settings is still someone's work.
 		if metrics, err := f.Metrics(); err != nil || len(metrics) <= 1 {
 			return nil

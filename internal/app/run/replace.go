@@ -13,9 +13,9 @@ import (
 	"github.com/allot-rl/allot/internal/app/tensorboard"
 )
 
-// A run that replaces another is first made whole in a folder inside the other's.
-// Removing the old settings is the commit: a crash before it leaves the old run,
-// and after it whoever next takes the lock finishes the move.
+// A whole run moves into a folder by way of this one inside it. Removing the old
+// settings is the commit: a crash before it leaves the old run, and after it whoever
+// next takes the lock finishes the move.
 const incomingDir = ".incoming"
 
 func (f Folder) incoming() Folder { return Folder(f.path(incomingDir)) }
@@ -27,29 +27,25 @@ func (f Folder) finishHint() string {
 	return "finish that with: allot train --resume " + console.Quote(string(f))
 }
 
-// replace puts a run in place of any that the locked folder holds. stage must
-// make the folder that it is given, and write the settings last.
-func (f Folder) replace(stage func(Folder) error, warn func(string)) error {
-	err := stage(f.incoming())
-	if err == nil {
-		err = remove(f.path(configFile))
-	}
-	if err != nil {
-		_ = os.RemoveAll(string(f.incoming()))
-		if f.Exists() {
-			return fmt.Errorf("%w; the run in %s stays as it was", err, f)
-		}
+// replace moves a whole run on the same file system in place of any that the locked
+// folder holds.
+func (f Folder) replace(with Folder, warn func(string)) error {
+	if err := robustio.Rename(string(with), string(f.incoming())); err != nil {
 		return err
 	}
-	return f.settle(warn)
+	err := remove(f.path(configFile))
+	return errors.Join(err, f.settle(warn))
 }
 
-// settle finishes a replacement that is committed, and drops one that is not.
+// settle finishes a move that is committed, and takes back one that is not.
 func (f Folder) settle(warn func(string)) error {
 	if f.halfReplaced() {
 		if err := f.moveIn(warn); err != nil {
 			return fmt.Errorf("%w; the run in %s is half replaced; %s", err, f, f.finishHint())
 		}
+	}
+	if f.incoming().Exists() {
+		return robustio.Rename(string(f.incoming()), string(f.replacement()))
 	}
 	return os.RemoveAll(string(f.incoming()))
 }
@@ -95,19 +91,8 @@ func remove(path string) error {
 // Windows neither removes nor replaces one that a viewer has open.
 func tolerate(name string, err error, warn func(string)) error {
 	if err != nil && (slices.Contains(logFiles, name) || tensorboard.IsLog(name)) {
-		warn(fmt.Sprintf("a file of the old run stays: %v", err))
+		warn(fmt.Sprintf("a file of the old run stays until allot train --resume can write it: %v", err))
 		return nil
 	}
 	return err
-}
-
-// MoveTo moves the run to a folder on the same file system, in place of any run
-// that is there.
-func (f Folder) MoveTo(to Folder, warn func(string)) error {
-	unlock, err := to.lock(warn)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return to.replace(func(staged Folder) error { return robustio.Rename(string(f), string(staged)) }, warn)
 }

@@ -2,7 +2,9 @@ package run
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -52,8 +54,9 @@ func oldRun(t *testing.T) Folder {
 func TestAKillAnywhereInAReplacementLeavesOneWholeRun(t *testing.T) {
 	var steps []func(Folder) error
 	for _, name := range newNames {
-		steps = append(steps, func(f Folder) error { return fill(f.incoming(), "new", name) })
+		steps = append(steps, func(f Folder) error { return fill(f.replacement(), "new", name) })
 	}
+	steps = append(steps, func(f Folder) error { return os.Rename(string(f.replacement()), string(f.incoming())) })
 	for _, name := range oldNames {
 		steps = append(steps, func(f Folder) error { return os.Remove(f.path(name)) })
 	}
@@ -63,8 +66,10 @@ func TestAKillAnywhereInAReplacementLeavesOneWholeRun(t *testing.T) {
 	for done := range len(steps) + 1 {
 		f := oldRun(t)
 		want := contents(f)
-		if done > len(newNames) {
+		if done > len(newNames)+1 {
 			want = replaced
+		} else if done > 0 {
+			want[replacementDir] = ""
 		}
 		for _, step := range steps[:done] {
 			if err := step(f); err != nil {
@@ -78,19 +83,71 @@ func TestAKillAnywhereInAReplacementLeavesOneWholeRun(t *testing.T) {
 		if got := contents(f); !maps.Equal(got, want) {
 			t.Errorf("after %d steps it comes to %v", done, got)
 		}
+		if done == len(newNames)+1 && !f.awaitsReplacement() {
+			t.Error("the whole new run is lost")
+		}
 	}
 }
 
-func TestReplacing(t *testing.T) {
-	f, full := oldRun(t), errors.New("disk full")
-	before := contents(f)
-	err := f.replace(func(staged Folder) error { return errors.Join(fill(staged, "new", libraryFile), full) }, nil)
-	if !errors.Is(err, full) || !maps.Equal(contents(f), before) {
-		t.Errorf("a failure gives %v and leaves %v", err, contents(f))
+// stopAt is a forced job that is interrupted once it has made so many steps.
+func stopAt(t *testing.T, steps int) (context.Context, Job) {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
+	return ctx, Job{Force: true, Progress: func(done, _ int) {
+		if done >= steps {
+			cancel()
+		}
+	}}
+}
+
+func TestWhatAFolderHoldsStaysUntilTheNewRunIsWhole(t *testing.T) {
+	su := prepare(t, "train.steps=2000")
+	for _, names := range [][]string{oldNames, {bestFile}, {SizingJSON}} {
+		f := Folder(t.TempDir())
+		if err := fill(f, "old", names...); err != nil {
+			t.Fatal(err)
+		}
+		want := contents(f)
+		want[replacementDir] = ""
+		ctx, job := stopAt(t, 1000)
+		if err := Start(ctx, f, su, job); !errors.Is(err, context.Canceled) || !maps.Equal(contents(f), want) {
+			t.Fatalf("an interruption gives %v and leaves %v", err, contents(f))
+		}
+		if err := Start(t.Context(), f, su, Job{}); err == nil || !maps.Equal(contents(f), want) {
+			t.Fatalf("a run without force gives %v and leaves %v", err, contents(f))
+		}
+		must(Resume(t.Context(), f, su.console, Job{}))
+		if step, _ := f.savedStep(); step != 2000 || f.has(SizingJSON) || f.has(replacementDir) {
+			t.Errorf("at step %d with %v", step, must(os.ReadDir(string(f))))
+		}
 	}
-	other := Folder(f.path("candidate"))
-	if err := errors.Join(fill(other, "new", append(newNames, lockFile)...), other.MoveTo(f, nil)); err != nil || !maps.Equal(contents(f), replaced) {
-		t.Errorf("a move gives %v and leaves %v", err, contents(f))
+}
+
+func TestResumeDoesNotChooseBetweenTwoUnfinishedRuns(t *testing.T) {
+	f := Folder(t.TempDir())
+	for _, steps := range []string{"3000", "2000"} {
+		ctx, job := stopAt(t, 1000)
+		if err := Start(ctx, f, prepare(t, "train.steps="+steps), job); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+	}
+	quiet := console.New(io.Discard)
+	if _, err := Resume(t.Context(), f, quiet, Job{}); err == nil || !strings.Contains(err.Error(), "--resume "+console.Quote(string(f.replacement()))) {
+		t.Fatalf("got %v", err)
+	}
+	must(Resume(t.Context(), f.replacement(), quiet, Job{}))
+	if step, _ := f.savedStep(); step != 2000 || f.has(replacementDir) {
+		t.Errorf("at step %d with %v", step, must(os.ReadDir(string(f))))
+	}
+}
+
+func TestAReplacementIsUnderTheLockOfItsHome(t *testing.T) {
+	f := oldRun(t)
+	defer must(f.Begin(true, nil)).Close()
+	_, again := f.Begin(true, nil)
+	_, resumed := f.replacement().Continue(nil)
+	if !errors.Is(again, ErrBusy) || !errors.Is(resumed, ErrBusy) || !f.has(replacementDir) {
+		t.Errorf("a second start gives %v, and resuming %v", again, resumed)
 	}
 }
 
@@ -129,6 +186,7 @@ func TestALogThatCannotBeWrittenIsAWarning(t *testing.T) {
 	if err := Start(t.Context(), f, su, Job{Force: true, DrawCurves: draw}); err != nil || f.Unfinished() != "" {
 		t.Fatalf("%v; %s", err, f.Unfinished())
 	}
+	must(Resume(t.Context(), f, su.console, Job{DrawCurves: draw}))
 	for _, name := range names {
 		if n := strings.Count(said.String(), "warning: cannot write "+f.path(name)); n != 1 {
 			t.Errorf("%d warnings of %s in\n%s", n, name, &said)

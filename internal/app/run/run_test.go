@@ -80,10 +80,10 @@ func TestWeightsThatOverflowAreNotSaved(t *testing.T) {
 	trainer := must(agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{}))
 	s := newSession(f, su, trainer, Job{})
 	// One update, which a loss that is still finite does not stop.
-	if err := errors.Join(s.create(f), trainer.Run(context.Background(), 100)); err != nil {
+	if err := errors.Join(s.create(), trainer.Run(context.Background(), 100)); err != nil {
 		t.Fatal(err)
 	}
-	if err := s.saveState(f); !errors.Is(err, models.ErrDiverged) {
+	if err := s.saveState(); !errors.Is(err, models.ErrDiverged) {
 		t.Errorf("saving gives %v", err)
 	}
 	if err := f.load(must(agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{}))); err != nil {

@@ -75,7 +75,7 @@ func (s *session) train(ctx context.Context) (err error) {
 	if err := s.save(); err != nil {
 		return err
 	}
-	c.Notef("trained %s in %.1f s (%.0f a second); the run is in %s", display.Count(steps, "step"), took, float64(steps)/took, s.folder)
+	c.Notef("trained %s in %.1f s (%.0f a second); the run is in %s", display.Count(steps, "step"), took, float64(steps)/took, s.folder.Home())
 
 	slow := time.AfterFunc(time.Second, func() { c.Notef(tuningNote) })
 	err = s.levels.wait()
@@ -125,6 +125,9 @@ func (s *session) loop(ctx context.Context) error {
 
 // stopped saves a run that was interrupted. After any other error the last save stands.
 func (s *session) stopped(cause error) error {
+	if s.Throwaway {
+		return cause
+	}
 	if !errors.Is(cause, context.Canceled) && !errors.Is(cause, context.DeadlineExceeded) {
 		return fmt.Errorf("%w (the last good checkpoints are in %s)", cause, s.folder)
 	}
@@ -138,22 +141,22 @@ func (s *session) stopped(cause error) error {
 
 // save writes the state first, from which resuming remakes all the rest.
 func (s *session) save() error {
-	if err := s.saveState(s.folder); err != nil {
+	if err := s.saveState(); err != nil {
 		return err
 	}
 	s.saveLogs(s.trainer.Metrics())
-	return s.saveWeights(s.folder)
+	return s.saveWeights()
 }
 
 // saveOnTheWay is save while training goes on, when a later save can make up for
 // a file that another program has open.
 func (s *session) saveOnTheWay() error {
-	err := s.saveState(s.folder)
+	err := s.saveState()
 	if err != nil && !atomicfile.InUse(err) {
 		return err
 	}
 	s.warnOf(err)
-	s.warnOf(s.saveWeights(s.folder))
+	s.warnOf(s.saveWeights())
 	s.saveLogs(s.trainer.Metrics())
 	if now := time.Now(); now.After(s.nextDraw) {
 		s.nextDraw = now.Add(drawEvery)
@@ -162,20 +165,20 @@ func (s *session) saveOnTheWay() error {
 	return nil
 }
 
-func (s *session) saveState(f Folder) error {
+func (s *session) saveState() error {
 	// An update can overflow the weights before any loss shows it.
 	if slices.ContainsFunc(s.trainer.Last().Weights, func(w float32) bool { return !results.Number(w).Known() }) {
 		return fmt.Errorf("%w at step %d: the weights are not finite; try a lower agent.lr", models.ErrDiverged, s.trainer.Steps())
 	}
-	return atomicfile.Write(f.path(stateFile), s.trainer.SaveCompact)
+	return atomicfile.Write(s.folder.path(stateFile), s.trainer.SaveCompact)
 }
 
 // saveWeights writes the latest last, as they tell how far the run is.
-func (s *session) saveWeights(f Folder) error {
-	if err := writeCheckpoint(f.path(bestFile), s.trainer.Best()); err != nil {
+func (s *session) saveWeights() error {
+	if err := writeCheckpoint(s.folder.path(bestFile), s.trainer.Best()); err != nil {
 		return err
 	}
-	return writeCheckpoint(f.path(lastFile), s.trainer.Last())
+	return writeCheckpoint(s.folder.path(lastFile), s.trainer.Last())
 }
 
 func (s *session) saveLogs(log []agent.Metrics) {

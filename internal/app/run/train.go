@@ -18,6 +18,7 @@ import (
 type Job struct {
 	Init       *models.Checkpoint    // the weights that a new run starts from
 	Force      bool                  // a new run may replace the one in its folder
+	Throwaway  bool                  // the folder is deleted unless training ends, so nothing points the user to it
 	Verbose    bool                  // log where the time goes
 	Progress   func(done, total int) // told the steps, beside the console's own display
 	DrawCurves DrawCurves            // called now and then, and at the end
@@ -26,77 +27,80 @@ type Job struct {
 // DrawCurves writes the picture of a run's log to path.
 type DrawCurves func(path string, s settings.Settings, log []agent.Metrics, levels []Level) error
 
-// Start trains a new run in the folder. When ctx ends it saves, and returns an
+// Start trains a new run for the folder. When ctx ends it saves, and returns an
 // error that wraps ctx's.
 func Start(ctx context.Context, f Folder, su *Setup, job Job) error {
 	trainer, err := agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{Init: job.Init, Timed: job.Verbose, Warn: su.console.Warn})
 	if err != nil {
 		return err
 	}
-	free := func() error {
-		if job.Force {
-			return nil
-		}
-		return f.CheckFree()
-	}
-	// Once so as to leave no lock file in a stranger's folder, and once under the lock.
-	if err := free(); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(string(f), 0o777); err != nil {
-		return err
-	}
-	unlock, err := f.lock(su.console.Warn)
+	d, err := f.Begin(job.Force, su.console.Warn)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	if err := free(); err != nil {
-		return err
+	defer d.Close()
+	s := newSession(d.Folder, su, trainer, job)
+	if err := s.create(); err != nil {
+		d.Discard()
+		return d.Failed(err)
 	}
-	s := newSession(f, su, trainer, job)
-	if job.Force {
-		err = f.replace(s.create, su.console.Warn)
-	} else if err = f.clear(su.console.Warn); err == nil {
-		err = s.create(f)
+	return s.finish(ctx, d)
+}
+
+// finish trains what is left of the draft, and commits it.
+func (s *session) finish(ctx context.Context, d *Draft) error {
+	if d.Replaces() {
+		s.setup.console.Notef("the run in %s stays until the new one in %s is whole", d.Home(), d.Folder)
+	}
+	err := s.train(ctx)
+	if errors.Is(err, models.ErrDiverged) && d.Replaces() {
+		// It would only diverge again, and must not stand in the way of resuming the old run.
+		_ = os.Remove(d.path(stateFile))
 	}
 	if err != nil {
-		return err
+		return d.Failed(err)
 	}
-	return s.train(ctx)
+	return d.Commit()
 }
 
 // create writes a run that can be resumed from step 0.
-func (s *session) create(f Folder) error {
-	if err := os.MkdirAll(string(f), 0o777); err != nil {
-		return err
-	}
+func (s *session) create() error {
+	f := s.folder
 	stored, err := f.copyInputs(s.setup)
 	if err != nil {
 		return err
 	}
-	if err := s.saveState(f); err != nil {
+	if err := s.saveState(); err != nil {
 		return err
 	}
-	if err := s.saveWeights(f); err != nil {
+	if err := s.saveWeights(); err != nil {
 		return err
 	}
 	s.warnOf(f.writeMetrics(nil))
 	return atomicfile.WriteBytes(f.path(configFile), s.setup.YAML(stored))
 }
 
-// Resume goes on with the run in the folder, as Start would have. Of a finished
-// run it only writes the files again.
+// Resume goes on with the run in the folder, as Start would have, or with the one that
+// is to replace it. Of a finished run it only writes the files again.
 func Resume(ctx context.Context, f Folder, c *console.Console, job Job) (*Setup, error) {
 	// Once so as to leave no lock file in a stranger's folder, and once under the lock.
-	if _, err := f.Settings(); err != nil && !f.halfReplaced() {
+	if _, err := f.Settings(); err != nil && !f.halfReplaced() && !f.awaitsReplacement() {
 		return nil, err
 	}
-	unlock, err := f.lock(c.Warn)
+	d, err := f.Continue(c.Warn)
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
+	defer d.Close()
+	if f.awaitsReplacement() {
+		if f.Unfinished() != "" {
+			return nil, fmt.Errorf("both the run in %s and the one that is to replace it are unfinished; go on with the new one by "+
+				"allot train --resume %s, or delete that folder to go on with the old one", f, console.Quote(string(f.replacement())))
+		}
+		f = f.replacement()
+		d.Folder = f
+		atomicfile.RemovePartial(string(f))
+	}
 	stored, err := f.Settings()
 	if err != nil {
 		return nil, err
@@ -114,7 +118,13 @@ func Resume(ctx context.Context, f Folder, c *console.Console, job Job) (*Setup,
 	}
 	su.Describe()
 	c.Notef("resuming %s at step %d of %d", f, trainer.Steps(), su.Settings.Agent.Train.Steps)
-	return su, newSession(f, su, trainer, job).train(ctx)
+	return su, newSession(f, su, trainer, job).finish(ctx, d)
+}
+
+// awaitsReplacement reports whether training that is to replace the run can go on.
+func (f Folder) awaitsReplacement() bool {
+	next := f.replacement()
+	return next.Exists() && next.has(stateFile) && !next.has(SizingJSON)
 }
 
 func (f Folder) load(trainer *agent.Trainer) error {

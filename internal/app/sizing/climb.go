@@ -101,5 +101,6 @@ func (z *sizer) record(t Trial) Trial {
 	r := z.result
 	t.Cost, t.Meets = prices{r.CorePrice, r.BandwidthPrice}.of(t.Pool), t.meets(z.Target)
 	r.Trials = append(r.Trials, t)
+	z.keep()
 	return t
 }

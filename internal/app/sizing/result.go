@@ -13,6 +13,10 @@ import (
 
 // Result is what a search found. Its JSON is what size --json prints.
 type Result struct {
+	// Unfinished is set while the search goes on, and so stays set if it is cut off. A
+	// policy without a pool may then yet get one.
+	Unfinished bool `json:"unfinished,omitempty"`
+
 	Target         float64 `json:"target_p95"`
 	Floor          float64 `json:"least_possible_p95"` // nobody waits, and every plan is the fastest
 	Rate           float64 `json:"rate"`

@@ -38,8 +38,10 @@ const missWeight = 10
 type Options struct {
 	Target     float64        // for the p95 response
 	Candidates int            // pools to train on, unless none of them meets the target
-	Folder     run.Folder     // gets the chosen pool's run; it must exist
+	Folder     run.Folder     // gets the result and the chosen pool's run
+	Force      bool           // they may replace what the folder holds
 	DrawCurves run.DrawCurves // for that run; may be nil
+	DrawResult func(path string, r *Result) error
 }
 
 // sizer is one search.
@@ -51,36 +53,53 @@ type sizer struct {
 	prices  prices
 	ample   Pool
 	result  *Result
+	draft   *run.Draft
 }
 
 // Size searches. A target that is out of reach is no error, but a Result without a Chosen.
+// However it ends, the folder keeps what it has found.
 func Size(ctx context.Context, s settings.Settings, o Options, c *console.Console) (*Result, error) {
 	z, err := newSizer(ctx, s, o, c)
 	if err != nil {
 		return nil, err
 	}
-	r := z.result
-	if r.Floor > o.Target {
-		return r, nil
+	if z.result.Floor > o.Target {
+		return z.result, nil
 	}
+	if err := z.open(); err != nil {
+		return nil, err
+	}
+	defer z.draft.Close()
+	z.result.Unfinished = true
+	z.keep()
+	if err := z.search(ctx); err != nil {
+		c.Notef("the search is unfinished; what it has found is in %s", in(z.draft.Folder, run.SizingJSON))
+		return nil, z.draft.Failed(err)
+	}
+	return z.result, z.finish()
+}
+
+func (z *sizer) search(ctx context.Context) error {
+	r := z.result
 	start, rule, err := z.scout(ctx)
 	if err != nil || rule == nil {
-		return r, err
+		return err
 	}
 	steps := z.ladder(rule)
-	if r.Chosen, err = z.sizeAgent(ctx, start, steps); err != nil {
-		return nil, err
+	if err := z.sizeAgent(ctx, start, steps); err != nil {
+		return err
 	}
 	if r.Adaptive, err = z.climb(ctx, z.rival(adaptive), start, steps); err != nil {
-		return nil, err
+		return err
 	}
+	z.keep()
 	if r.Fixed, err = z.sizeFixed(ctx, start); err != nil {
-		return nil, err
+		return err
 	}
 	if r.Chosen != nil && r.Fixed != nil {
 		r.Saving = results.Number(1 - r.Chosen.Cost/r.Fixed.Cost)
 	}
-	return r, nil
+	return nil
 }
 
 func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Console) (_ *sizer, err error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/console"
+	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/settings"
 )
 
@@ -30,10 +31,14 @@ func queue(t *testing.T, target float64, sets ...string) *sizer {
 	if err != nil {
 		t.Fatal(err)
 	}
-	z, err := newSizer(t.Context(), s, Options{Target: target, Candidates: 3}, console.New(io.Discard))
+	z, err := newSizer(t.Context(), s, Options{Target: target, Candidates: 3, Folder: run.Folder(t.TempDir())}, console.New(io.Discard))
+	if err == nil {
+		err = z.open()
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(z.draft.Close)
 	return z
 }
 

@@ -3,23 +3,17 @@ package sizing
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/run"
 )
 
-// sizeAgent trains an agent on each pool that it is asked about, and leaves the
-// chosen one's run in the folder.
-func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) (*Trial, error) {
-	scratch, err := os.MkdirTemp(string(z.Folder), "candidates-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+// sizeAgent trains an agent on each pool that it is asked about, and keeps the
+// chosen one's run.
+func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 	folder := func(p Pool) run.Folder {
-		return run.Folder(filepath.Join(scratch, fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
+		return run.Folder(filepath.Join(z.draft.Scratch(), fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
 	}
 	trained := contender{dqn, func(ctx context.Context, p Pool) (env.Policy, error) {
 		setup, err := z.setup(ctx, p)
@@ -44,10 +38,14 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) (*Trial
 		return step(ctx, p, steps)
 	})
 	if err != nil || chosen == nil {
-		return nil, err
+		return err
 	}
-	z.result.Run = string(z.Folder)
-	return chosen, folder(chosen.Pool).MoveTo(z.Folder, z.console.Warn)
+	z.result.Chosen, z.result.Run = chosen, string(z.draft.Folder)
+	// The run and the result that names it arrive together.
+	if err := z.save(folder(chosen.Pool)); err != nil {
+		return err
+	}
+	return z.draft.Take(folder(chosen.Pool))
 }
 
 // leap is the cheapest pool on which the agent that was trained on p looks good enough.
@@ -77,5 +75,5 @@ func (z *sizer) leap(ctx context.Context, f run.Folder, p Pool) (Pool, error) {
 func (z *sizer) train(ctx context.Context, setup *run.Setup, f run.Folder, p Pool) error {
 	progress := z.console.Progress("training on " + p.String())
 	defer progress.Close()
-	return run.Start(ctx, f, setup, run.Job{Progress: progress.Count, DrawCurves: z.DrawCurves})
+	return run.Start(ctx, f, setup, run.Job{Throwaway: true, Progress: progress.Count, DrawCurves: z.DrawCurves})
 }
