@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -144,13 +145,22 @@ func (o *sweepOptions) submit(ctx context.Context, s streams, study *sweep.Sweep
 	}
 	jobs, err := study.Submit(ctx, o.cluster, s.console)
 	for _, job := range jobs {
-		_, _ = fmt.Fprintln(s.out, job)
+		_, _ = fmt.Fprintln(s.out, job.ID)
 	}
 	if err != nil {
 		return err
 	}
 	s.console.Notef("follow it with: allot sweep status %s", console.Quote(o.out))
-	return study.Collect(ctx)
+	var ended error
+	for _, job := range jobs {
+		ended = cmp.Or(ended, job.Wait(ctx))
+	}
+	if ctx.Err() != nil {
+		s.console.Notef("the jobs go on; scancel ends them")
+	} else if ended != nil { // sbatch --wait fails if a task does
+		ended = cmp.Or(tellFailures(s, study.Status(sweep.Shard{}, nil)), ended)
+	}
+	return cmp.Or(study.Collect(ctx), ended)
 }
 
 // shareCache puts the cache in the sweep's folder, the one place that workers on

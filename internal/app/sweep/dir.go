@@ -16,13 +16,14 @@ import (
 
 // What a sweep's folder holds.
 const (
-	manifestFile = "sweep.json"
-	resultsFile  = "results.csv"
-	lockFile     = ".sweep.lock"
-	runsDir      = "runs"
-	replacedDir  = "replaced"
-	slurmDir     = "slurm"
-	cacheDir     = "cache"
+	manifestFile   = "sweep.json"
+	resultsFile    = "results.csv"
+	lockFile       = ".sweep.lock"
+	submitLockFile = ".submit.lock"
+	runsDir        = "runs"
+	replacedDir    = "replaced"
+	slurmDir       = "slurm"
+	cacheDir       = "cache"
 )
 
 // What a sweep adds to each run folder.

@@ -3,11 +3,15 @@
 package sweep
 
 import (
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/allot-rl/allot/internal/filelock"
 )
 
 // fakeSlurm puts commands on the PATH that obey the variables as Slurm's do. Each
@@ -25,7 +29,8 @@ touch "$queue"
 		"sbatch": `[ -z "$SBATCH_WAIT" ] || exit 1
 id=$(($(wc -l <"$queue") + 1))
 echo "${id}_0" >>"$queue"
-echo "$id${cluster:+;$cluster}"`,
+echo "$id${cluster:+;$cluster}"
+case $* in *--wait*) until [ -s ended ]; do sleep 0.01; done; exit "$(cat ended)" ;; esac`,
 		"squeue": `[ -z "$SQUEUE_PARTITION$SQUEUE_USERS" ] || exit 0
 case $* in *%T*) [ ! -s "$queue" ] || echo RUNNING ;; *) cat "$queue" ;; esac`,
 		"scontrol": `case $* in *config) echo MaxArraySize = 9 ;; *) echo "$*" >>"$queue" ;; esac`,
@@ -47,8 +52,36 @@ while :; do sleep 0.01; done`,
 
 func submit(t *testing.T, s *Sweep, want int, o Slurm) {
 	t.Helper()
-	if jobs, err := s.Submit(t.Context(), o, quiet); err != nil || len(jobs) != want {
-		t.Fatalf("got the jobs %q and %v, want %d", jobs, err, want)
+	jobs, err := s.Submit(t.Context(), o, quiet)
+	if err != nil || len(jobs) != want {
+		t.Fatalf("got the jobs %v and %v, want %d", jobs, err, want)
+	}
+	for _, job := range jobs {
+		must(t, job.Wait(t.Context()))
+	}
+}
+
+func TestWhileSbatchWaitsItsJobsAreOnRecordAndNoLockIsHeld(t *testing.T) {
+	slurm, s := fakeSlurm(t), saved(t, "seeds: 10", t.TempDir())
+	jobs, err := s.Submit(t.Context(), Slurm{Extra: []string{"--wait"}}, quiet)
+	if err != nil || len(jobs) != 2 {
+		t.Fatalf("got the jobs %v and %v, want both arrays before either ends", jobs, err)
+	}
+	queued, err := s.Queued(t.Context())
+	if err != nil || !queued["base/seed-1"] || !queued["base/seed-10"] {
+		t.Errorf("the queue has %v, with %v", queued, err)
+	}
+	if filelock.Held(filepath.Join(s.dir, lockFile)) || filelock.Held(filepath.Join(s.dir, submitLockFile)) {
+		t.Error("the submitter holds a lock")
+	}
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := jobs[0].Wait(interrupted); !errors.Is(err, context.Canceled) {
+		t.Errorf("an interrupted wait gives %v", err)
+	}
+	write(t, filepath.Join(slurm, "ended"), "3")
+	if err := jobs[1].Wait(t.Context()); err == nil || !strings.Contains(err.Error(), "exit status 3") {
+		t.Errorf("a failed task gives %v", err)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/filelock"
 )
 
 // Slurm says how to submit. Only Program is needed.
@@ -44,45 +45,58 @@ var scriptText string
 
 var script = template.Must(template.New(scriptFile).Funcs(template.FuncMap{"quote": console.Quote}).Parse(scriptText))
 
+// Job is a job array that Slurm has taken.
+type Job struct {
+	ID     string
+	sbatch *submission
+}
+
+// Wait returns when the job's sbatch has ended, which it does at once unless it has the
+// option --wait. If ctx ends first, the job goes on.
+func (j Job) Wait(ctx context.Context) error { return j.sbatch.wait(ctx) }
+
 // Submit gives Slurm the runs that are neither done nor with it already, and
-// returns the ids of the job arrays, also of those before a failure.
-func (s *Sweep) Submit(ctx context.Context, o Slurm, c *console.Console) (jobs []string, _ error) {
+// returns the job arrays, also those before a failure.
+func (s *Sweep) Submit(ctx context.Context, o Slurm, c *console.Console) (jobs []Job, _ error) {
 	size, err := leastArraySize(ctx, clustersOf(o.Extra))
 	if err != nil {
 		return nil, err
 	}
-	err = s.locked(ctx, nil, func() error {
-		// First the queue: a run that leaves it after this is seen to be done below.
-		queued, err := s.Queued(ctx)
+	// Not the sweep's lock: the tasks need that, and may begin before sbatch answers.
+	unlock, err := filelock.Wait(ctx, filepath.Join(s.dir, submitLockFile), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// First the queue: a run that leaves it after this is seen to be done below.
+	queued, err := s.Queued(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, t := range s.tasks() {
+		if !queued[t.name] && t.needed() {
+			names = append(names, t.name)
+		}
+	}
+	for part := range slices.Chunk(names, size) {
+		sub, err := s.submitArray(ctx, o, part)
 		if err != nil {
-			return err
+			return jobs, err
 		}
-		var names []string
-		for _, t := range s.tasks() {
-			if !queued[t.name] && t.needed() {
-				names = append(names, t.name)
-			}
+		jobs = append(jobs, Job{sub.job, sub})
+		where := ""
+		if sub.cluster != "" {
+			where = " on cluster " + sub.cluster
 		}
-		for part := range slices.Chunk(names, size) {
-			a, err := s.submitArray(ctx, o, part)
-			if err != nil {
-				return err
-			}
-			jobs = append(jobs, a.Job)
-			where := ""
-			if *a.Cluster != "" {
-				where = " on cluster " + *a.Cluster
-			}
-			c.Notef("submitted %s as job array %s%s", display.Count(len(part), "run"), a.Job, where)
-		}
-		if len(queued) > 0 {
-			c.Notef("Slurm already has %s", display.Count(len(queued), "run"))
-		} else if len(names) == 0 {
-			c.Notef("all runs are done; there is nothing to submit")
-		}
-		return nil
-	})
-	return jobs, err
+		c.Notef("submitted %s as job array %s%s", display.Count(len(part), "run"), sub.job, where)
+	}
+	if len(queued) > 0 {
+		c.Notef("Slurm already has %s", display.Count(len(queued), "run"))
+	} else if len(names) == 0 {
+		c.Notef("all runs are done; there is nothing to submit")
+	}
+	return jobs, nil
 }
 
 // leastArraySize asks the clusters one by one, as scontrol takes no list. For
@@ -121,22 +135,22 @@ func arraySize(config string) (int, error) {
 	return slices.Min(limits), nil
 }
 
-func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (a array, _ error) {
+func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (*submission, error) {
 	dir, err := filepath.Abs(s.dir)
 	if err != nil {
-		return a, err
+		return nil, err
 	}
 	folder, err := run.NewFolder(filepath.Join(dir, slurmDir))
 	if err != nil {
-		return a, err
+		return nil, err
 	}
 	var text bytes.Buffer
 	if err := script.Execute(&text, map[string]any{"Program": o.Program, "Dir": dir, "Runs": names, "Restarts": maxRestarts}); err != nil {
-		return a, err
+		return nil, err
 	}
 	path := filepath.Join(string(folder), scriptFile)
 	if err := atomicfile.WriteBytes(path, text.Bytes()); err != nil {
-		return a, err
+		return nil, err
 	}
 	// Options go as arguments, which no shell reads, and not as #SBATCH lines.
 	args := []string{
@@ -149,26 +163,17 @@ func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (a arr
 			args = append(args, "--"+option[0]+"="+option[1])
 		}
 	}
-	// An interrupt must not come between a job's submission and its record.
 	if err := ctx.Err(); err != nil {
-		return a, err
+		return nil, err
 	}
-	out, err := sbatch(context.WithoutCancel(ctx), slices.Concat(args, o.Extra, []string{path})...)
+	sub, err := sbatch(slices.Concat(args, o.Extra, []string{path})...)
 	if err != nil {
-		return a, err
+		return nil, err
 	}
-	found := jobID.FindStringSubmatch(out)
-	if found == nil {
-		return a, fmt.Errorf("sbatch gave no job id, but %q", out)
-	}
-	a = array{found[1], &found[2], names}
-	return a, writeJSON(filepath.Join(string(folder), arrayFile), a)
+	return sub, writeJSON(filepath.Join(string(folder), arrayFile), array{sub.job, &sub.cluster, names})
 }
 
 const jobName = "allot-sweep"
-
-// jobID matches what sbatch --parsable prints: ID, or ID;CLUSTER.
-var jobID = regexp.MustCompile(`(?m)^(\d+)(?:;(\S*))?$`)
 
 // logPattern names each task's log. Slurm expands % in the whole path, unless
 // there is a backslash in it, which it takes for an escape; then there is one log.

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -18,13 +19,47 @@ func askCluster(ctx context.Context, cluster, name string, args ...string) (stri
 	if cluster != "" {
 		args = append([]string{"--clusters=" + cluster}, args...)
 	}
-	return slurmCommand(ctx, []string{"SQUEUE_", "SLURM_CLUSTERS="}, name, args...)
+	cmd := newSlurmCommand(ctx, []string{"SQUEUE_", "SLURM_CLUSTERS="}, name, args...)
+	out, err := cmd.Output()
+	return string(out), cmd.explain(ctx, err)
 }
 
-// sbatch keeps the user's defaults, such as SBATCH_ACCOUNT. But it must not wait for
-// the jobs, because they need the sweep's lock, which the submitter holds.
-func sbatch(ctx context.Context, args ...string) (string, error) {
-	return slurmCommand(ctx, []string{"SBATCH_WAIT="}, "sbatch", args...)
+// submission is an sbatch that has named its job, and may still be waiting for it.
+type submission struct {
+	job, cluster string
+	cmd          *slurmCommand
+}
+
+// jobID matches the line that sbatch --parsable prints: ID, or ID;CLUSTER.
+var jobID = regexp.MustCompile(`^(\d+)(?:;(\S*))?$`)
+
+// sbatch returns as soon as the job has an id. It takes no context, as an interrupt must
+// not come between a job's submission and its record. It keeps the user's defaults, such
+// as SBATCH_ACCOUNT, but waits only if the command line asks for that.
+func sbatch(args ...string) (*submission, error) {
+	ctx := context.Background()
+	cmd := newSlurmCommand(ctx, []string{"SBATCH_WAIT="}, "sbatch", args...)
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, cmd.explain(ctx, err)
+	}
+	var said []string
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if found := jobID.FindStringSubmatch(lines.Text()); found != nil {
+			return &submission{found[1], found[2], cmd}, nil
+		}
+		said = append(said, lines.Text())
+	}
+	return nil, cmp.Or(cmd.explain(ctx, cmd.Wait()), fmt.Errorf("sbatch gave no job id, but %q", strings.Join(said, "\n")))
+}
+
+func (s *submission) wait(ctx context.Context) error {
+	stop := context.AfterFunc(ctx, func() { _ = s.cmd.Process.Kill() })
+	defer stop()
+	return s.cmd.explain(ctx, s.cmd.Wait())
 }
 
 var clustersOption = regexp.MustCompile(`(?:^| )(?:--clusters?[= ]|-M ?)(\S+)`)
@@ -37,22 +72,31 @@ func clustersOf(options []string) string {
 	return cmp.Or(os.Getenv("SLURM_CLUSTERS"), os.Getenv("SBATCH_CLUSTERS"))
 }
 
-// slurmCommand runs a command without the environment's entries that have one of the prefixes.
-func slurmCommand(ctx context.Context, without []string, name string, args ...string) (string, error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Stderr = &stderr
+// slurmCommand is a command that keeps what it says of its errors.
+type slurmCommand struct {
+	*exec.Cmd
+	stderr strings.Builder
+}
+
+// newSlurmCommand leaves out the environment's entries that have one of the prefixes.
+func newSlurmCommand(ctx context.Context, without []string, name string, args ...string) *slurmCommand {
+	cmd := &slurmCommand{Cmd: exec.CommandContext(ctx, name, args...)}
+	cmd.Stderr = &cmd.stderr
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return slices.ContainsFunc(without, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	out, err := cmd.Output()
+	return cmd
+}
+
+// explain words the error with which the command ended, if there is one.
+func (c *slurmCommand) explain(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
-		return string(out), nil
+		return nil
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return "", fmt.Errorf("there is no %s on the PATH; Slurm's commands are on a cluster's login nodes", name)
+		return fmt.Errorf("there is no %s on the PATH; Slurm's commands are on a cluster's login nodes", c.Args[0])
 	}
-	return "", fmt.Errorf("%s failed: %s", name, cmp.Or(strings.TrimSpace(stderr.String()), err.Error()))
+	return fmt.Errorf("%s failed: %s", c.Args[0], cmp.Or(strings.TrimSpace(c.stderr.String()), err.Error()))
 }
