@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
 )
 
 // unequal has two devices, and three links to each of some sites.
@@ -139,7 +140,8 @@ func TestATraceNamesKinds(t *testing.T) {
 	}
 
 	// Results are filed under a trace's JSON.
-	for sc, want := range map[*env.Scenario]bool{plain: false, named: true, with(t, named, func(s *env.Settings) { s.Users = env.Users{} }): false} {
+	alike := env.Users{DeviceSpeed: []float64{1}, LinkFactor: []float64{1}}
+	for sc, want := range map[*env.Scenario]bool{plain: false, named: true, with(t, named, func(s *env.Settings) { s.Users = alike }): false} {
 		if text, err := json.Marshal(sc.Trace()); err != nil || strings.Contains(string(text), "Kinds") != want {
 			t.Errorf("%s, %v", text, err)
 		}
@@ -148,6 +150,16 @@ func TestATraceNamesKinds(t *testing.T) {
 	s.Sites = s.Sites[:1]
 	if _, err := named.With(context.Background(), s); err == nil || !strings.Contains(err.Error(), "names no site") {
 		t.Errorf("a column for a site that is gone gives %v", err)
+	}
+}
+
+func TestATracesKindsAreNotPassedOverUnasked(t *testing.T) {
+	for last, want := range map[string]string{"1,1": "", "8,1": "users.device_speed", "1,2": "users.link_factor"} {
+		s := traced(t, "time,device_speed,link_factor\n0,1,1\n1,,\n2,1,1\n3,1,1\n4,"+last, 1)
+		_, err := env.NewScenario(t.Context(), s, env.Options{Library: []*graphs.Graph{bag("a", 4)}})
+		if (err != nil) != (want != "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", last, err, want)
+		}
 	}
 }
 

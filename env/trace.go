@@ -3,9 +3,11 @@ package env
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/nearest"
@@ -35,21 +37,41 @@ func (t *Trace) Summary() string { return t.summary }
 
 // traceOptions has the settings on which the reading of a trace depends.
 func (s Settings) traceOptions() trace.Options {
-	a, k := s.Arrivals, s.kinds()
-	o := trace.Options{
-		TimeColumn: a.TimeColumn, TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, GraphColumn: a.GraphColumn, DateOrder: a.DateOrder,
-		Kinds: trace.KindOptions{DeviceSpeeds: len(k.deviceSpeeds) > 1, LinkFactors: len(k.linkFactors) > 1},
-	}
-	if o.Kinds.LinkFactors {
-		for _, at := range s.sites() {
-			o.Kinds.Sites = append(o.Kinds.Sites, at.Name)
-		}
+	a := s.Arrivals
+	o := trace.Options{TimeColumn: a.TimeColumn, TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, GraphColumn: a.GraphColumn, DateOrder: a.DateOrder}
+	if len(s.kinds().linkFactors) > 1 {
+		o.Sites = s.SiteNames()
 	}
 	return o
 }
 
 func sameTrace(a, b Settings) bool {
-	return a.Arrivals.Trace == b.Arrivals.Trace && a.Arrivals.TrainShare == b.Arrivals.TrainShare && reflect.DeepEqual(a.traceOptions(), b.traceOptions())
+	inputs := func(s Settings) []any {
+		return []any{s.Arrivals.Trace, s.Arrivals.TrainShare, s.traceOptions(), len(s.kinds().deviceSpeeds) > 1}
+	}
+	return reflect.DeepEqual(inputs(a), inputs(b))
+}
+
+// usedKinds keeps the columns of those kinds in which users differ. Where they do not,
+// only a value that was given, not an automatic one, may stand in for a row's own.
+func (s Settings) usedKinds(columns map[string][]float64) (used map[string][]float64, _ error) {
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		key, listed, auto := "users.link_factor", s.kinds().linkFactors, s.Users.LinkFactor == nil && s.Users.SNR == nil
+		if name == trace.DeviceSpeed {
+			key, listed, auto = "users.device_speed", s.kinds().deviceSpeeds, s.Users.DeviceSpeed == nil
+		}
+		other := slices.IndexFunc(columns[name], func(x float64) bool { return x != 0 && x != listed[0] })
+		switch {
+		case len(listed) > 1 && used == nil:
+			used = map[string][]float64{name: columns[name]}
+		case len(listed) > 1:
+			used[name] = columns[name]
+		case auto && other >= 0:
+			return nil, fmt.Errorf("%s gives a user the %s %v, but all users have %v; list the values in %s, or set it to [%[4]v] to pass over the column",
+				s.Arrivals.Trace, name, columns[name][other], listed[0], key)
+		}
+	}
+	return used, nil
 }
 
 func readTrace(s Settings, library []*graphs.Graph, warn func(string)) (*Trace, error) {
@@ -63,8 +85,11 @@ func readTrace(s Settings, library []*graphs.Graph, warn func(string)) (*Trace, 
 		return nil, err
 	}
 	times := file.Times
-	t := &Trace{Times: times, Graphs: file.Graphs, Kinds: file.Kinds, Split: int(a.TrainShare * float64(len(times))), summary: file.Summary()}
-	for _, site := range o.Kinds.Sites {
+	t := &Trace{Times: times, Graphs: file.Graphs, Split: int(a.TrainShare * float64(len(times))), summary: file.Summary()}
+	if t.Kinds, err = s.usedKinds(file.Kinds); err != nil {
+		return nil, err
+	}
+	for _, site := range o.Sites {
 		t.links = append(t.links, t.Kinds[trace.LinkFactorTo(site)])
 	}
 	if t.Split < 2 || len(times)-t.Split < 2 {

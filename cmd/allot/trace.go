@@ -40,7 +40,7 @@ rate of the part to train on and of the part to evaluate on. No graphs are read.
 			a := chosen.Env.Arrivals
 			t, err := trace.Load(args[0], trace.Options{
 				TimeColumn: a.TimeColumn, TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, GraphColumn: a.GraphColumn, DateOrder: a.DateOrder,
-				Kinds: trace.KindOptions{DeviceSpeeds: true, LinkFactors: true, Sites: siteNames(chosen.Env.Sites)},
+				Sites: siteNames(chosen.Env.Sites),
 			}, s.console.Warn)
 			if err != nil {
 				return err

@@ -46,7 +46,7 @@ func (t table) findColumns(o Options, warn warnFunc) (c columns, err error) {
 	if c.date, err = t.findDate(c.time, o); err != nil {
 		return c, err
 	}
-	c.kinds, err = t.findKinds(o.Kinds, warn)
+	c.kinds, err = t.findKinds(o.Sites)
 	return c, err
 }
 

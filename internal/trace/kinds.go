@@ -24,12 +24,6 @@ const maxKindColumns = 66
 // LinkFactorTo names the column of the link factors to one site.
 func LinkFactorTo(site string) string { return LinkFactor + "_" + strings.ToLower(site) }
 
-// KindOptions says in what users may differ. Other columns of kinds are not read, with a warning.
-type KindOptions struct {
-	DeviceSpeeds, LinkFactors bool
-	Sites                     []string // that a column may name; nil for any
-}
-
 type kindColumn struct {
 	name  string
 	index int
@@ -50,22 +44,17 @@ func kindName(cell string) string {
 	return LinkFactor
 }
 
-func (t table) findKinds(o KindOptions, warn warnFunc) (kinds []kindColumn, _ error) {
+func (t table) findKinds(sites []string) (kinds []kindColumn, _ error) {
 	known := []string{DeviceSpeed, LinkFactor}
-	for _, site := range o.Sites {
+	for _, site := range sites {
 		known = append(known, LinkFactorTo(site))
 	}
 	line := max(t.headerLine, 1)
-	var unusedLinks []int
 	for c, cell := range t.header {
 		switch name := kindName(cell); {
 		case name == "":
-		case name == DeviceSpeed && !o.DeviceSpeeds:
-			warn("the device speeds in %q are not used, as all users have the same; list the speeds in users.device_speed", t.name(c))
-		case name != DeviceSpeed && !o.LinkFactors:
-			unusedLinks = append(unusedLinks, c)
-		case o.Sites != nil && !slices.Contains(known, name):
-			return nil, fmt.Errorf("line %d: the column %q names no site%s; the sites are %.300s", line, t.name(c), nearest.Hint(name, known), strings.Join(o.Sites, ", "))
+		case sites != nil && !slices.Contains(known, name):
+			return nil, fmt.Errorf("line %d: the column %q names no site%s; the sites are %.300s", line, t.name(c), nearest.Hint(name, known), strings.Join(sites, ", "))
 		case slices.ContainsFunc(kinds, func(k kindColumn) bool { return k.name == name }):
 			return nil, fmt.Errorf("line %d: there are two columns for %.80q", line, name)
 		case len(kinds) == maxKindColumns:
@@ -73,9 +62,6 @@ func (t table) findKinds(o KindOptions, warn warnFunc) (kinds []kindColumn, _ er
 		default:
 			kinds = append(kinds, kindColumn{name, c})
 		}
-	}
-	if unusedLinks != nil {
-		warn("the link factors in %s are not used, as all users have the same; list the factors in users.link_factor, or set users.snr_db", t.list(unusedLinks))
 	}
 	return kinds, nil
 }

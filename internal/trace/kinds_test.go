@@ -19,7 +19,7 @@ var kindSpellings = map[string]string{
 func TestKindsFollowTheirRows(t *testing.T) {
 	want := map[string][]float64{"device_speed": {0.5, 0, 1500}, "link_factor_north": {0, 2, 0.25}}
 	for name, text := range kindSpellings {
-		got, _, err := load(t, text, Options{Kinds: KindOptions{true, true, []string{"North", "south"}}})
+		got, _, err := load(t, text, Options{Sites: []string{"North", "south"}})
 		if err != nil || !slices.Equal(got.Times, []float64{0, 1.5, 90}) || !maps.EqualFunc(got.Kinds, want, slices.Equal) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
@@ -39,15 +39,8 @@ func TestBadKinds(t *testing.T) {
 		`{"t":0.5,"link_factor":[1,2]}`:                                           `line 1: link_factor is "an array`,
 		strings.Repeat(`{"t":0.5}`+"\n", sampleRows) + `{"t":1,"device_speed":2}`: `line 51: the key "device_speed"`,
 	} {
-		if _, _, err := load(t, text, Options{Kinds: KindOptions{true, true, []string{"north"}}}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := load(t, text, Options{Sites: []string{"north"}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)
 		}
-	}
-}
-
-func TestUnusedKindsAreOnlyToldOf(t *testing.T) {
-	got, warnings, err := load(t, "time,device_speed,link_factor_x\n0,fast,0\n1,slow,0\n", Options{})
-	if err != nil || got.Kinds != nil || !strings.Contains(warnings, "users.device_speed") || !strings.Contains(warnings, "users.link_factor") {
-		t.Errorf("%+v, %q, %v", got, warnings, err)
 	}
 }

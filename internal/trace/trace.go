@@ -27,7 +27,7 @@ type Options struct {
 	DateOrder   string // "day-first" or "month-first"
 
 	Library []string // the graphs that a file of its own jobs may name; nil for any
-	Kinds   KindOptions
+	Sites   []string // those that a column of link factors may name; nil for any
 }
 
 func (o Options) times() times.Settings {

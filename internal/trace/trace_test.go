@@ -242,15 +242,13 @@ func TestRepairsAreCounted(t *testing.T) {
 	}
 }
 
-var allKinds = Options{Kinds: KindOptions{DeviceSpeeds: true, LinkFactors: true}}
-
 func checkRoundTrip(t *testing.T, times []float64, names []string, kinds map[string][]float64) {
 	t.Helper()
 	var out bytes.Buffer
 	if err := Write(&out, times, names, kinds); err != nil {
 		t.Fatal(err)
 	}
-	again, err := parse(CopyName, out.Bytes(), allKinds, func(format string, args ...any) {
+	again, err := parse(CopyName, out.Bytes(), Options{}, func(format string, args ...any) {
 		if !strings.Contains(format, "years") {
 			t.Errorf(format, args...)
 		}
@@ -337,4 +335,4 @@ func FuzzTimeFormat(f *testing.F) {
 	fuzz(f, Options{TimeFormat: "%y%m%d %H%M%S"}, "date,time\n240311,235959\n240312,000001\n")
 }
 
-func FuzzKinds(f *testing.F) { fuzz(f, allKinds, slices.Collect(maps.Values(kindSpellings))...) }
+func FuzzKinds(f *testing.F) { fuzz(f, Options{}, slices.Collect(maps.Values(kindSpellings))...) }
