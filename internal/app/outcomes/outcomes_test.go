@@ -1,12 +1,15 @@
 package outcomes
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func summarize(t *testing.T, text string) (s *Summary, warnings []string, err error) {
@@ -47,7 +50,26 @@ func TestTheSimulatorsNoiseIsRecovered(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 	if text := s.Text(); !strings.Contains(text, "--set runtime_noise=0.") || !strings.Contains(text, "divide the scenario's speeds by 1.") ||
-		!strings.Contains(text, "leave out 1 grant ") || strings.Contains(text, "A few jobs") {
+		!strings.Contains(text, "leave out 1 grant ") || strings.Contains(text, "Some jobs") {
+		t.Error(text)
+	}
+}
+
+func TestAFewStuckJobsChangeNoAdvice(t *testing.T) {
+	const sigma, jobs = 0.25, 38
+	log := "graph,state,site,hold_time,held_for,start_delay\n" + strings.Repeat("stuck,released,,10,300,\n", 2)
+	for i := range jobs {
+		z := distuv.UnitNormal.Quantile((float64(i) + 0.5) / jobs)
+		log += fmt.Sprintf("steady,released,,10,%f,\n", 10*math.Exp(sigma*z-sigma*sigma/2))
+	}
+	s, _, err := summarize(t, log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if math.Abs(float64(s.RuntimeNoise)-sigma) > 0.03 || s.LogDeviation < 0.7 || s.Graphs["stuck"].HoldRatio.Median != 30 || s.Graphs["steady"].HoldRatio.Jobs != jobs {
+		t.Errorf("got %+v", s)
+	}
+	if text := s.Text(); strings.Contains(text, "divide") || !strings.Contains(text, "\ngraph steady ") || !strings.Contains(text, "\ngraph stuck ") {
 		t.Error(text)
 	}
 }
@@ -59,7 +81,7 @@ func TestAdvice(t *testing.T) {
 		"0 jobs: 0 released":                        "",
 		"and the log has 0":                         Header,
 		"runtime_noise=0.00\nThe hold times":        logOf(t, minJobs, exact),
-		"the middle half alone suggest 0.00":        logOf(t, 100, func(i int) float64 { return min(float64(i)+0.001, 1) }),
+		"runtime_noise=0.00\nSome jobs are far":     logOf(t, 100, func(i int) float64 { return min(float64(i)+0.001, 1) }),
 		"runtime_noise=3.00\nThat is the most that": logOf(t, 100, func(i int) float64 { return math.Exp(float64(i%2*8 - 4)) }),
 	} {
 		if s, _, err := summarize(t, log); err != nil {

@@ -16,7 +16,7 @@ import (
 
 // row is what a summary needs of a job. A time that it lacks is NaN.
 type row struct {
-	state, site              string
+	graph, state, site       string
 	holdTime, heldFor, delay float64
 }
 
@@ -26,20 +26,17 @@ var States = []string{released, "local", "cancelled", expired}
 const released, expired = "released", "expired"
 
 // columns are where a log has the fields of a row.
-type columns struct{ state, site, holdTime, heldFor, delay int }
+type columns struct{ graph, state, site, holdTime, heldFor, delay int }
 
 // columnsOf reports whether the row is a header.
 func columnsOf(header datafile.Row) (c columns, ok bool) {
-	ok = true
 	find := func(name string) int {
-		i := slices.IndexFunc(header.Cells, func(cell string) bool {
+		return slices.IndexFunc(header.Cells, func(cell string) bool {
 			return strings.EqualFold(strings.ReplaceAll(strings.TrimSpace(cell), " ", "_"), name)
 		})
-		ok = ok && i >= 0
-		return i
 	}
-	c = columns{find("state"), find("site"), find("hold_time"), find("held_for"), find("start_delay")}
-	return c, ok
+	c = columns{find("graph"), find("state"), find("site"), find("hold_time"), find("held_for"), find("start_delay")}
+	return c, min(c.state, c.site, c.holdTime, c.heldFor, c.delay) >= 0
 }
 
 // readText also takes a log in which a power cut has left zeros, as the server does.
@@ -77,7 +74,7 @@ func read(path string, warn func(string)) ([]row, error) {
 			at = &c
 		} else if at == nil {
 			continue
-		} else if len(r.Cells) <= max(at.state, at.site, at.holdTime, at.heldFor, at.delay) {
+		} else if len(r.Cells) <= max(at.graph, at.state, at.site, at.holdTime, at.heldFor, at.delay) {
 			warn(fmt.Sprintf("%s: line %d is cut short, and is left out", path, r.Line))
 		} else if job, err := at.read(r, table.Separator); err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", path, r.Line, err)
@@ -108,8 +105,11 @@ func (c *columns) read(r datafile.Row, separator rune) (job row, err error) {
 		return x
 	}
 	job = row{
-		strings.ToLower(strings.TrimSpace(r.At(c.state))), datafile.FromCell(r.At(c.site)),
-		number("hold_time", c.holdTime, 0), number("held_for", c.heldFor, 0), number("start_delay", c.delay, math.Inf(-1)),
+		state: strings.ToLower(strings.TrimSpace(r.At(c.state))), site: datafile.FromCell(r.At(c.site)),
+		holdTime: number("hold_time", c.holdTime, 0), heldFor: number("held_for", c.heldFor, 0), delay: number("start_delay", c.delay, math.Inf(-1)),
+	}
+	if c.graph >= 0 {
+		job.graph = datafile.FromCell(r.At(c.graph))
 	}
 	switch {
 	case !slices.Contains(States, job.state):

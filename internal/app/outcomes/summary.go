@@ -1,7 +1,6 @@
 package outcomes
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -15,15 +14,16 @@ type Summary struct {
 	Jobs  int            `json:"jobs"`
 	Ended map[string]int `json:"ended"` // by state
 	Times
-	Sites map[string]Times `json:"sites"`
+	Sites  map[string]Times `json:"sites"`
+	Graphs map[string]Times `json:"graphs"`
 	// RuntimeNoise is the setting that fits, or null if too few jobs were released.
 	RuntimeNoise results.Number `json:"runtime_noise"`
 
-	expiredGrants  int
-	quartilesNoise float64 // the deviation that the middle half of the jobs suggest
+	expiredGrants int
+	noise         float64 // RuntimeNoise, before it is cut to what the setting allows
 }
 
-// Times are those of all jobs, or of one site's.
+// Times are those of all jobs, or of one site's or one graph's.
 type Times struct {
 	HoldRatio  Spread `json:"hold_ratio"`  // the real hold time over the planned one, of released jobs
 	StartDelay Spread `json:"start_delay"` // in seconds after the start that was first expected
@@ -41,7 +41,7 @@ type Spread struct {
 }
 
 const (
-	minJobs  = 30 // with fewer, a deviation has a standard error above 13%
+	minJobs  = 30 // with fewer, σ has a standard error above 21%
 	maxNoise = 3  // the most that runtime_noise allows
 
 	normalQuartileRange = 1.349 // in standard deviations
@@ -53,31 +53,40 @@ func Summarize(path string, warn func(string)) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Summary{Jobs: len(rows), Ended: map[string]int{}, Times: timesOf(rows), Sites: map[string]Times{}, RuntimeNoise: results.Number(math.NaN())}
+	s := &Summary{Jobs: len(rows), Ended: map[string]int{}, Times: timesOf(rows), RuntimeNoise: results.Number(math.NaN())}
+	s.Sites = timesBy(rows, func(r row) string { return r.site })
+	s.Graphs = timesBy(rows, func(r row) string { return r.graph })
 	for _, state := range States {
 		s.Ended[state] = 0
 	}
-	bySite := map[string][]row{}
 	for _, r := range rows {
-		if s.Ended[r.state]++; r.state == expired && !math.IsNaN(r.heldFor) {
+		s.Ended[r.state]++
+		if r.state == expired && !math.IsNaN(r.heldFor) {
 			s.expiredGrants++
 		}
-		if r.site != "" {
-			bySite[r.site] = append(bySite[r.site], r)
-		}
 	}
-	for site, rows := range bySite {
-		s.Sites[site] = timesOf(rows)
-	}
-	// The simulator's factor is lognormal, so this deviation is its σ.
+	// The simulator's factor is lognormal. Its σ is taken from the quartiles, which a
+	// few stuck or failed jobs do not move.
 	if logs := logsOf(holdRatios(rows)); len(logs) >= minJobs {
-		s.RuntimeNoise = min(s.LogDeviation, maxNoise)
-		s.quartilesNoise = (results.Percentile(logs, 75) - results.Percentile(logs, 25)) / normalQuartileRange
+		s.noise = (results.Percentile(logs, 75) - results.Percentile(logs, 25)) / normalQuartileRange
+		s.RuntimeNoise = results.Number(min(s.noise, maxNoise))
 	}
 	return s, nil
 }
 
-func (s *Summary) siteNames() []string { return slices.Sorted(maps.Keys(s.Sites)) }
+// timesBy groups the rows that have a name.
+func timesBy(rows []row, name func(row) string) map[string]Times {
+	groups := map[string][]row{}
+	for _, r := range rows {
+		groups[name(r)] = append(groups[name(r)], r)
+	}
+	delete(groups, "")
+	times := map[string]Times{}
+	for name, rows := range groups {
+		times[name] = timesOf(rows)
+	}
+	return times
+}
 
 func timesOf(rows []row) Times {
 	var delays []float64
