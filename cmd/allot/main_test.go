@@ -11,6 +11,7 @@ import (
 func TestMain(m *testing.M) { testscript.Main(withOneCache{m}, map[string]func(){"allot": main}) }
 
 // withOneCache gives the tests one cache, so that each scenario is planned and tuned once.
+// Servers keep their state there too, and not in the home folder.
 type withOneCache struct{ *testing.M }
 
 func (m withOneCache) Run() int {
@@ -20,6 +21,7 @@ func (m withOneCache) Run() int {
 	}
 	defer func() { _ = os.RemoveAll(cache) }()
 	_ = os.Setenv("ALLOT_CACHE", cache)
+	_ = os.Setenv("XDG_STATE_HOME", cache)
 	return m.M.Run()
 }
 
@@ -29,6 +31,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(e *testscript.Env) error {
 			e.Setenv("ALLOT_CACHE", os.Getenv("ALLOT_CACHE"))
+			e.Setenv("XDG_STATE_HOME", filepath.Join(e.WorkDir, ".state"))
 			tiny, err := os.ReadFile(filepath.Join("testdata", "tiny.yaml"))
 			if err != nil {
 				return err

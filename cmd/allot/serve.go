@@ -27,10 +27,16 @@ const tokenVariable = "ALLOT_TOKEN"
 
 type serveOptions struct {
 	scenarioFlags
-	config                    server.Config
-	policy, listen, tokenFile string
-	tlsCert, tlsKey           string
-	drain                     time.Duration
+	config                     server.Config
+	policy, listen, state      string
+	tokenFile, tlsCert, tlsKey string
+	tlsProxy                   bool
+	drain                      time.Duration
+
+	setup   *run.Setup
+	source  run.Source // of the agent, if one is needed
+	rated   bool       // the scenario has a rate, so that policies can be scored on it
+	serving string     // the name of the policy that the server starts with
 }
 
 func newServe(s streams) *cobra.Command {
@@ -41,10 +47,14 @@ func newServe(s streams) *cobra.Command {
 		Long: `Own a pool and hand out its grants over HTTP and JSON, as a trained policy or a
 baseline chooses them. Clients POST a graph to /v1/jobs, wait for its grant and
 plan, run the tasks themselves, and DELETE the job. A unit of time is a second.
-SIGHUP reloads the checkpoint and the certificate.
 
-Any address but loopback needs a bearer token, from --token-file or ` + tokenVariable + `.`,
-		Example: `  allot serve runs/1 --state pool.db
+The server scores the agent against the tuned rule ` + policies.AdaptivePrice + `, and serves the
+better one. It keeps its jobs in a file, so that they outlive it. SIGHUP reloads
+the checkpoint and the certificate.
+
+Any address but loopback needs a bearer token, from --token-file or ` + tokenVariable + `,
+and TLS, from --tls-cert or from a proxy in front.`,
+		Example: `  allot serve runs/1
   allot serve runs/1 --state pool.db --set pool.cores=32 --log-arrivals arrivals.csv
   allot serve --policy fixed:2,3 --graphs workflows/`,
 		Args: atMostOneArgument,
@@ -52,26 +62,27 @@ Any address but loopback needs a bearer token, from --token-file or ` + tokenVar
 	}
 	o.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&o.policy, "policy", policies.DQN, "serve the policy `NAME`: the checkpoint's, or a baseline")
+	flags.StringVar(&o.policy, "policy", "", "serve the policy `NAME`: dqn, or a baseline (default: the better of dqn and "+policies.AdaptivePrice+")")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
-	flags.StringVar(&o.config.State, "state", "", "keep the jobs in `FILE`, so that they outlive the server")
+	flags.StringVar(&o.state, "state", "", "keep the jobs in `FILE`, or with none in memory (default: a file in ~/.local/state/allot)")
 	flags.StringVar(&o.config.ArrivalLog, "log-arrivals", "", "add each arrival to `FILE`, a trace that train reads")
 	flags.StringVar(&o.config.OutcomeLog, "log-outcomes", "", "add each ended job to `FILE`, which allot outcomes reads")
-	flags.DurationVar(&o.config.Lease, "lease", server.DefaultLease, "take back a grant that is not renewed for this `TIME`")
-	flags.DurationVar(&o.config.QueueLease, "queue-lease", server.DefaultQueueLease, "drop a queued job that nobody asks about for this `TIME`")
+	flags.DurationVar(&o.config.Lease, "lease", 0, "take back a grant that is not renewed for this `TIME` (default: twice its planned hold, plus 1m)")
+	flags.DurationVar(&o.config.QueueLease, "queue-lease", 0, "drop a queued job that nobody asks about for this `TIME` (default: its expected wait, plus 5m)")
 	flags.IntVar(&o.config.MaxQueue, "max-queue", server.DefaultMaxQueue, "refuse new jobs while `N` are queued")
 	flags.IntVar(&o.config.Remember, "remember", server.DefaultRemember, "remember the last `N` ended jobs and their keys")
 	flags.DurationVar(&o.drain, "drain", 0, "on SIGTERM, wait up to this `TIME` for the jobs to end")
 	flags.StringVar(&o.tokenFile, "token-file", "", "demand the bearer token that is in `FILE`")
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in the PEM `FILE`")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the certificate's private key, in the PEM `FILE`")
+	flags.BoolVar(&o.tlsProxy, "behind-tls-proxy", false, "allow plain HTTP beyond loopback, as a proxy in front provides TLS")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	_ = cmd.RegisterFlagCompletionFunc("policy", cobra.FixedCompletions(policies.Names(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("policy", cobra.FixedCompletions(append(policies.Names(), policies.DQN), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err error) {
-	if err := o.validate(paths); err != nil {
+	if err := o.validate(cmd, paths); err != nil {
 		return usageError{err}
 	}
 	// A SIGHUP during the start waits for its end.
@@ -81,7 +92,7 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 	if o.config.Token, err = o.token(); err != nil {
 		return err
 	}
-	address, err := o.address(s)
+	address, err := o.address()
 	if err != nil {
 		return err
 	}
@@ -92,8 +103,9 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 		}
 		scheme = "https"
 	}
-	ctx := cmd.Context()
-	if err := o.choose(ctx, s, paths); err != nil {
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	if err := o.prepareScenario(ctx, s, paths); err != nil {
 		return err
 	}
 	// The port comes before the state, so that a server that cannot listen grants nothing.
@@ -101,6 +113,14 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 		return err
 	}
 	defer func() { _ = listening.Listener.Close() }()
+	saved, err := o.findState(ctx, s, address, paths)
+	if err != nil {
+		return err
+	}
+	scored, err := o.choose(ctx, s, saved.Jobs > 0)
+	if err != nil {
+		return err
+	}
 	planning := s.console.Progress("planning the library")
 	o.config.Progress, o.config.Warn = planning.Count, s.console.Warn
 	allocator, err := server.New(ctx, o.config)
@@ -109,14 +129,16 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 		return err
 	}
 	if o.config.State == "" {
-		s.console.Warn("without --state, jobs and grants are lost when the server stops")
+		s.console.Notef("keeping the jobs in memory, so they are lost when the server stops")
+	} else {
+		s.console.Notef("keeping the jobs in %s", o.config.State)
 	}
-	if hold := o.config.Scenario.Scale().Hold; hold > o.config.Lease.Seconds() {
+	if hold := o.config.Scenario.Scale().Hold; o.config.Lease > 0 && hold > o.config.Lease.Seconds() {
 		s.console.Warn(fmt.Sprintf("the library's jobs hold a grant for about %s s, so clients must renew theirs within every --lease of %v",
 			display.Figure(hold), o.config.Lease))
 	}
-	s.console.Notef("serving %s by %s on %s://%s", served(o.config.Scenario), o.policy, scheme, listening.Listener.Addr())
-	go o.reloadOn(ctx, hangUps, s, allocator, paths)
+	s.console.Notef("serving %s by %s on %s://%s", served(o.config.Scenario), o.serving, scheme, listening.Listener.Addr())
+	go o.reloadOn(ctx, hangUps, scored, s, allocator)
 	if err := errors.Join(allocator.Serve(ctx, listening), allocator.Close()); err != nil {
 		return err
 	}
@@ -132,13 +154,13 @@ func served(sc *env.Scenario) string {
 	return text
 }
 
-func (o *serveOptions) validate(paths []string) error {
+func (o *serveOptions) validate(cmd *cobra.Command, paths []string) error {
 	switch {
-	case len(paths) == 0 && o.policy == policies.DQN:
+	case len(paths) == 0 && o.needsAgent():
 		return errors.New("give a run folder or a checkpoint, or a baseline with --policy")
-	case o.config.Lease <= 0:
+	case cmd.Flags().Changed("lease") && o.config.Lease <= 0:
 		return fmt.Errorf("--lease must be above 0, not %v", o.config.Lease)
-	case o.config.QueueLease <= 0:
+	case cmd.Flags().Changed("queue-lease") && o.config.QueueLease <= 0:
 		return fmt.Errorf("--queue-lease must be above 0, not %v", o.config.QueueLease)
 	case o.drain < 0:
 		return fmt.Errorf("--drain must be 0 or more, not %v", o.drain)
@@ -169,22 +191,23 @@ func (o *serveOptions) token() (string, error) {
 }
 
 // address resolves --listen once, so that what is judged is what is listened on.
-func (o *serveOptions) address(s streams) (*net.TCPAddr, error) {
+func (o *serveOptions) address() (*net.TCPAddr, error) {
 	address, err := net.ResolveTCPAddr("tcp", o.listen)
 	switch {
 	case err != nil:
 		return nil, usagef("--listen takes HOST:PORT, as in 127.0.0.1:8080: %v", err)
+	case o.tlsProxy && o.config.Token == "":
+		return nil, usagef("--behind-tls-proxy needs a bearer token: give --token-file or set %s", tokenVariable)
 	case address.IP.IsLoopback():
 	case o.config.Token == "":
 		return nil, usagef("--listen %q is not a loopback address, so it needs a bearer token: give --token-file or set %s", o.listen, tokenVariable)
-	case o.tlsCert == "":
-		s.console.Warn("without --tls-cert and --tls-key, the token crosses the network in the clear")
+	case o.tlsCert == "" && !o.tlsProxy:
+		return nil, usagef("on --listen %q the token would cross the network in the clear: give --tls-cert and --tls-key, or --behind-tls-proxy if a proxy in front provides TLS", o.listen)
 	}
 	return address, nil
 }
 
-// choose sets the scenario and the policy.
-func (o *serveOptions) choose(ctx context.Context, s streams, paths []string) error {
+func (o *serveOptions) prepareScenario(ctx context.Context, s streams, paths []string) error {
 	sources, err := run.Sources(paths)
 	if err != nil {
 		return err
@@ -194,39 +217,24 @@ func (o *serveOptions) choose(ctx context.Context, s streams, paths []string) er
 		return err
 	}
 	inputs := append([]string{o.tokenFile, o.tlsCert, o.tlsKey}, paths...)
-	if err := o.checkOutputs(chosen, inputs, o.config.State, o.config.ArrivalLog, o.config.OutcomeLog); err != nil {
+	if err := o.checkOutputs(chosen, inputs, o.namedState(), o.config.ArrivalLog, o.config.OutcomeLog); err != nil {
 		return err
 	}
-	if o.policy == policies.DQN {
-		for _, caveat := range sources[0].Caveats() {
-			s.console.Warn(caveat)
-		}
+	if o.needsAgent() {
+		o.source = sources[0]
+		o.warnOfAgent(s, o.source)
 	}
-	// Clients bring the traffic, so a rate matters only to a baseline that is tuned.
-	// The others get one that is below any capacity, as a load may come to none.
-	if a := &chosen.Env.Arrivals; a.Load != (env.Range{}) && !policies.Tuned(o.policy) {
+	o.setup, err = run.Prepare(ctx, chosen, s.console)
+	o.rated = err == nil
+	// A load comes to no rate where capacity is unlimited. Clients bring the traffic,
+	// so only tuning and scoring need one.
+	if a := &chosen.Env.Arrivals; err != nil && a.Load != (env.Range{}) && !policies.Tuned(o.policy) {
 		a.Load, a.Rate = env.Range{}, env.Exactly(1e-100)
+		o.setup, err = run.Prepare(ctx, chosen, s.console)
 	}
-	setup, err := run.Prepare(ctx, chosen, s.console)
 	if err != nil {
 		return err
 	}
-	setup.DescribeTraceFile()
-	entry, err := o.entry(ctx, setup, sources)
-	o.config.Scenario, o.config.Policy = entry.Plays(setup.Whole), entry.Policy
-	return err
-}
-
-func (o *serveOptions) entry(ctx context.Context, setup *run.Setup, sources []run.Source) (policies.Entry, error) {
-	if o.policy == policies.DQN {
-		return sources[0].Learner().On(setup.Whole)
-	}
-	if err := policies.Check(o.policy, setup.Whole.Settings()); err != nil {
-		return policies.Entry{}, usageError{err}
-	}
-	entry, err := policies.New(ctx, o.policy, setup.Whole, setup.Settings.Baseline)
-	if entry.Kind == policies.Local && !setup.Settings.Env.Queue.Local {
-		return entry, usagef("the policy %s runs every job on its device, which only queue.local allows", o.policy)
-	}
-	return entry, err
+	o.setup.DescribeTraceFile()
+	return nil
 }

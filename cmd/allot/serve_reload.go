@@ -7,44 +7,53 @@ import (
 	"os"
 
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/server"
 )
 
-// reloadOn reads the checkpoint and the certificate again at each signal, until ctx ends.
-func (o *serveOptions) reloadOn(ctx context.Context, signals <-chan os.Signal, s streams, allocator *server.Server, paths []string) {
+// reloadOn reads the certificate and the checkpoint again at each signal, until ctx ends.
+// It also serves the winner of a scoring that the start did not wait for.
+func (o *serveOptions) reloadOn(ctx context.Context, signals <-chan os.Signal, scored <-chan choice, s streams, allocator *server.Server) {
 	report := func(part string, err error) {
-		if err != nil {
-			s.console.Warnf("the %s was not reloaded, so the old one stays: %v", part, err)
-		} else {
+		if err == nil {
 			s.console.Notef("reloaded the %s", part)
+		} else if ctx.Err() == nil {
+			s.console.Warnf("the %s was not reloaded, so the old one stays: %v", part, err)
 		}
 	}
 	for {
 		select {
 		case <-ctx.Done():
 			return
+		case c := <-scored:
+			if c.err == nil && allocator.SetPolicy(c.policy) == nil {
+				s.console.Notef("%s", c.reason)
+			} else if ctx.Err() == nil {
+				s.console.Warnf("the agent could not be scored, and is served as it is: %v", c.err)
+			}
+			continue
 		case <-signals:
-		}
-		if o.policy == policies.DQN {
-			report("policy", allocator.ReloadPolicy(func() (env.Policy, error) {
-				source, err := run.Open(paths[0])
-				if err != nil {
-					return nil, err
-				}
-				for _, caveat := range source.Caveats() {
-					s.console.Warn(caveat)
-				}
-				entry, err := source.Learner().On(o.config.Scenario)
-				return entry.Policy, err
-			}))
-		} else {
-			s.console.Notef("the policy %s has no file to reload", o.policy)
 		}
 		if o.config.Certificate != nil {
 			report("certificate", allocator.ReloadCertificate(o.certificate))
 		}
+		if !o.needsAgent() {
+			s.console.Notef("the policy %s has no file to reload", o.policy)
+			continue
+		}
+		report("policy", allocator.ReloadPolicy(func() (env.Policy, error) {
+			source, err := run.Open(o.source.Path)
+			if err != nil {
+				return nil, err
+			}
+			o.warnOfAgent(s, source)
+			c := o.agentOrRule(ctx, source)
+			if c.err == nil {
+				scored = nil // it is of the old checkpoint
+				s.console.Notef("%s", c.reason)
+			}
+			return c.policy, c.err
+		}))
 	}
 }
 

@@ -64,8 +64,9 @@ func TestServeReloadsOnHangUp(t *testing.T) {
 	renewed := s
 	renewed.client = writeCertificate(t, dir)
 	_ = s.Process.Signal(syscall.SIGHUP)
-	s.await(t, "reloaded the policy")
 	s.await(t, "reloaded the certificate")
+	s.await(t, " is served")
+	s.await(t, "reloaded the policy")
 
 	for _, file := range []string{"run/best.safetensors", "cert.pem"} {
 		if err := os.Truncate(filepath.Join(dir, file), 100); err != nil {
@@ -73,10 +74,10 @@ func TestServeReloadsOnHangUp(t *testing.T) {
 		}
 	}
 	_ = s.Process.Signal(syscall.SIGHUP)
+	s.await(t, "the certificate was not reloaded")
 	if cause := s.await(t, "the policy was not reloaded, so the old one stays"); !strings.Contains(cause, "best.safetensors") {
 		t.Errorf("the cause is %q", cause)
 	}
-	s.await(t, "the certificate was not reloaded")
 	stop.Store(true)
 	if err := errors.Join(work(renewed, "renewed"), <-ended); err != nil {
 		t.Error(err)

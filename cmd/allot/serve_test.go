@@ -29,7 +29,7 @@ const serveToken = "sesame"
 func childIn(t *testing.T, dir, name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ALLOT_CACHE="+filepath.Join(dir, "cache"), "ALLOT_TOKEN=", "no_proxy=127.0.0.1")
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ALLOT_CACHE="+filepath.Join(dir, "cache"), "XDG_STATE_HOME="+filepath.Join(dir, "state"), "ALLOT_TOKEN=", "no_proxy=127.0.0.1")
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	t.Cleanup(func() {
@@ -44,17 +44,23 @@ type childServer struct {
 	*exec.Cmd
 	url    string
 	stderr *bufio.Scanner
+	said   *strings.Builder // what has been read from stderr
 	client *http.Client
 }
 
 func startServer(t *testing.T, dir string, args ...string) childServer {
-	cmd := childIn(t, dir, "allot", append([]string{"serve", "--listen", "127.0.0.1:0", "--state", "pool.db", "--log-arrivals", "arrivals.csv", "--lease", "1h"}, args...)...)
+	return startPlainServer(t, dir, append([]string{"--state", "pool.db", "--log-arrivals", "arrivals.csv", "--lease", "1h"}, args...)...)
+}
+
+func startPlainServer(t *testing.T, dir string, args ...string) childServer {
+	cmd := childIn(t, dir, "allot", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 	cmd.Env = append(cmd.Env, "ALLOT_TOKEN="+serveToken)
 	stderr, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("allot does not start")
 	}
-	s := childServer{Cmd: cmd, stderr: bufio.NewScanner(stderr), client: http.DefaultClient}
+	said := new(strings.Builder)
+	s := childServer{Cmd: cmd, stderr: bufio.NewScanner(io.TeeReader(stderr, said)), said: said, client: http.DefaultClient}
 	s.url = "http" + s.await(t, " on http")
 	return s
 }
@@ -62,13 +68,12 @@ func startServer(t *testing.T, dir string, args ...string) childServer {
 // await returns what follows text, in the next line of the server's that has it.
 func (s childServer) await(t *testing.T, text string) string {
 	t.Helper()
-	said := ""
-	for ; s.stderr.Scan(); said += s.stderr.Text() + "\n" {
+	for s.stderr.Scan() {
 		if _, rest, ok := strings.Cut(s.stderr.Text(), text); ok {
 			return rest
 		}
 	}
-	t.Fatalf("the server ended without saying %q, but:\n%s", text, said)
+	t.Fatalf("the server ended without saying %q, but:\n%s", text, s.said)
 	return ""
 }
 
@@ -186,7 +191,7 @@ func (l *ledger) audit(t *testing.T, s childServer) {
 }
 
 func TestServeWarnsOfHoldsLongerThanTheLease(t *testing.T) {
-	cmd := childIn(t, trainTiny(t), "allot", "serve", "run", "--listen", "127.0.0.1:0", "--lease", "1ms")
+	cmd := childIn(t, trainTiny(t), "allot", "serve", "run", "--policy", "dqn", "--listen", "127.0.0.1:0", "--lease", "1ms")
 	stderr, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("allot does not start")
@@ -249,6 +254,14 @@ func killUnderLoad(t *testing.T, dir string, starts ...[]string) {
 	}
 }
 
+func freeAddress(t *testing.T) string {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil || free.Close() != nil {
+		t.Fatal("no free port")
+	}
+	return free.Addr().String()
+}
+
 // The sh blocks of docs/serving.md run as they stand, but on a free port, and print what their comments say.
 func TestServeWalkThrough(t *testing.T) {
 	t.Parallel()
@@ -268,11 +281,7 @@ func TestServeWalkThrough(t *testing.T) {
 	for _, comment := range regexp.MustCompile(`(?m)^# (.*\n)`).FindAllStringSubmatch(script, -1) {
 		want += comment[1]
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil || free.Close() != nil {
-		t.Fatal("no free port")
-	}
-	address := free.Addr().String()
+	address := freeAddress(t)
 	script = strings.NewReplacer("127.0.0.1:8080", address, "allot serve", "allot serve --listen "+address).Replace(script)
 	cmd := childIn(t, t.TempDir(), "sh", "-ec", `trap 'kill $SERVER 2>/dev/null || true' EXIT`+"\n"+script)
 	var stderr strings.Builder

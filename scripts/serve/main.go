@@ -73,7 +73,7 @@ func measure() (err error) {
 		return err
 	}
 	state := filepath.Join(dir, "pool.db")
-	server := exec.CommandContext(ctx, *binary, "serve", *folder, "--listen", "127.0.0.1:0", "--state", state)
+	server := exec.CommandContext(ctx, *binary, "serve", *folder, "--policy", "dqn", "--listen", "127.0.0.1:0", "--state", state)
 	server.Env = append(os.Environ(), "ALLOT_TOKEN=")
 	url, err := start(server)
 	if err != nil {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"crypto/rand"
-	"math"
 	"net/http"
 	"slices"
 
@@ -69,27 +68,6 @@ func (a *allocator) tick() {
 	}
 	if expiring || a.now >= a.nextDue {
 		a.dispatch()
-	}
-}
-
-func (a *allocator) expire() {
-	var due []*job
-	a.nextExpiry = math.Inf(1)
-	for _, j := range a.live {
-		if j.State == queued && len(j.watchers) > 0 {
-			a.extend(j)
-		}
-		if j.ExpiresAt <= a.now {
-			due = append(due, j)
-		} else {
-			a.nextExpiry = min(a.nextExpiry, j.ExpiresAt)
-		}
-	}
-	for _, j := range due {
-		if j.Reason = "its lease ran out"; j.State == queued {
-			j.Reason = "nobody asked about it while it was queued"
-		}
-		a.end(j, expired)
 	}
 }
 
@@ -184,35 +162,6 @@ func (a *allocator) find(id string) (*job, error) {
 		return j, nil
 	}
 	return nil, refuse(http.StatusNotFound, "no_such_job", "there is no job %.80q; of ended jobs the last %d are remembered", id, a.config.Remember)
-}
-
-// extend gives a live job a whole lease from now. It never shortens one.
-func (a *allocator) extend(j *job) {
-	lease := a.config.Lease
-	if j.State == queued {
-		lease = a.config.QueueLease
-	}
-	j.ExpiresAt = max(j.ExpiresAt, a.now+lease.Seconds())
-	a.nextExpiry = min(a.nextExpiry, j.ExpiresAt)
-}
-
-// notice keeps a queued job whose client has shown that it is still there. That
-// needs no saving, as a restart extends every lease.
-func (a *allocator) notice(j *job) {
-	if j.State == queued {
-		a.extend(j)
-	}
-}
-
-func (a *allocator) renew(j *job) error {
-	if j.State.ended() {
-		return refuse(http.StatusConflict, "job_ended", "job %s is %s, so it cannot be renewed", j.ID, j.State)
-	}
-	a.extend(j)
-	if j.State == granted {
-		a.change(j)
-	}
-	return nil
 }
 
 // remove releases or cancels a job. An ended one stays as it is, so that it is safe to ask twice.

@@ -61,6 +61,7 @@ func (a *allocator) promise(j *job, b *env.Booking) {
 		a.charge(j, max(j.bytes, len(j.Payload)))
 	}
 	j.graph = nil
+	a.extend(j)
 	a.tellReadiness(j, b)
 }
 
@@ -119,6 +120,7 @@ func (a *allocator) followBookings() {
 		for i := range bookings {
 			if j := a.users[bookings[i].ID]; j.ExpectedStart != bookings[i].Start {
 				j.ExpectedStart = bookings[i].Start
+				a.followStart(j)
 				a.change(j)
 			}
 		}
@@ -145,6 +147,7 @@ func (a *allocator) ready(j *job, in float64) error {
 		a.queue.Await(j.site, j.user)
 	}
 	j.ExpectedStart = max(j.ExpectedStart, j.ReadyAt) // for a job past queue.depth
+	a.extend(j)
 	a.change(j)
 	a.dispatch()
 	return nil

@@ -50,7 +50,7 @@ func (c *pausedClock) set(t float64) { c.bits.Store(math.Float64bits(t)) }
 func (c *pausedClock) now() float64  { return math.Float64frombits(c.bits.Load()) }
 
 // harness is a server on a paused clock, with a client. By default its pool of 4
-// and 4 holds two grants, and leases are 60 s for a grant and 300 s in the queue.
+// and 4 holds two grants.
 type harness struct {
 	*Server
 	t        *testing.T

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -54,7 +55,7 @@ func TestCancellingTheHeadDropsItsDecision(t *testing.T) {
 }
 
 func TestLeases(t *testing.T) {
-	h := start(t, Config{})
+	h := start(t, Config{Lease: time.Minute})
 	kept, lost, next := h.submit(named("short"), granted), h.submit(named("short"), granted), h.submit(named("short"), queued)
 	h.clock.set(59) // long past the plans' hold times
 	if r := h.renew(kept); r.Version != 3 || *r.Lease != (leaseView{119, 60}) {
@@ -71,8 +72,42 @@ func TestLeases(t *testing.T) {
 	h.refused(h.renew(lost), 409, "job_ended", "expired")
 }
 
+func TestADefaultLeaseOutlastsThePlannedHold(t *testing.T) {
+	c := Config{State: filepath.Join(t.TempDir(), "pool.db"), Scenario: scenario(t, 4, &graphs.Graph{Name: "long", Tasks: []graphs.Task{{ID: "t", Work: 1200}}})}
+	h := start(t, c)
+	id := h.submit(named("long"), granted)
+	if r := h.get(id); r.Lease.ExpiresIn != 660 {
+		t.Errorf("a hold of 300 s got %s", r.body)
+	}
+	must(t, h.stop())
+	h = startAt(t, 1000, c)
+	h.clock.set(1659)
+	h.expect(id, granted)
+	h.clock.set(1660)
+	h.expect(id, expired)
+}
+
+func TestADefaultLeaseOutlastsThePlannedWait(t *testing.T) {
+	h := startBooking(t, Config{})
+	slow := inline(leading("slow", 4000)) // holds all of north from 1 to 1002
+	first, second, third := h.submit(slow, queued), h.submit(slow, queued), h.submit(slow, queued)
+	silent := h.submit(`{"graph": "short", "confirm_ready": true}`, queued)
+	h.clock.set(1)
+	h.expect(first, granted)
+	// Each is 200 s late, which moves the third's start from 2003 to 2403.
+	for i, id := range []string{first, second} {
+		h.clock.set(1 + 1201*float64(i+1))
+		if r := h.remove(id); r.State != released {
+			t.Errorf("got %.200s", r.body)
+		}
+	}
+	h.expect(third, granted)
+	h.clock.set(3305) // 300 s past the start that it was told
+	h.expect(silent, expired)
+}
+
 func TestQueuedJobsExpireOnlyWhenNobodyAsks(t *testing.T) {
-	h := start(t, Config{Lease: 100 * DefaultQueueLease})
+	h := start(t, Config{Lease: 10 * time.Hour})
 	h.submit(named("short"), granted)
 	h.submit(named("short"), granted)
 	vanished, polled, renewed := h.submit(named("short"), queued), h.submit(named("short"), queued), h.submit(named("short"), queued)

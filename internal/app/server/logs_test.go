@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/allot-rl/allot/internal/app/outcomes"
 	"github.com/allot-rl/allot/internal/trace"
@@ -122,7 +123,7 @@ func TestFarInlineGraphsAreWarnedOf(t *testing.T) {
 }
 
 func TestOutcomeLog(t *testing.T) {
-	c := Config{OutcomeLog: filepath.Join(t.TempDir(), "outcomes.csv")}
+	c := Config{OutcomeLog: filepath.Join(t.TempDir(), "outcomes.csv"), Lease: time.Minute}
 	h := startBooking(t, c)
 	first, second, third, home := h.submit(named("long"), queued), h.submit(inline(leading("=own\n", 4)), queued), h.submit(named("short"), queued), h.submit(named("home"), local)
 	h.clock.set(1)

@@ -6,15 +6,20 @@ import (
 	"github.com/allot-rl/allot/env"
 )
 
-// ReloadPolicy has the policy that load returns make all later decisions. Requests go
-// on while it loads, and after an error the old policy stays.
+// SetPolicy has a policy make all later decisions.
+func (s *Server) SetPolicy(policy env.Policy) error {
+	return s.do(func(a *allocator) error {
+		a.config.Policy = policy
+		return nil
+	})
+}
+
+// ReloadPolicy sets the policy that load returns. Requests go on while it loads,
+// and after an error the old policy stays.
 func (s *Server) ReloadPolicy(load func() (env.Policy, error)) error {
 	policy, err := load()
 	if err == nil {
-		err = s.do(func(a *allocator) error {
-			a.config.Policy = policy
-			return nil
-		})
+		err = s.SetPolicy(policy)
 	}
 	s.metrics.reloaded(reloadPolicy, err)
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/allot-rl/allot/agent/baseline"
 )
@@ -28,7 +29,7 @@ func TestRestartWithASmallerPoolAndAnotherLibrary(t *testing.T) {
 	must(t, h.stop())
 
 	// The leases would long have run out, and the new library's "long" is another graph.
-	h = startAt(t, 5000, Config{State: path, Scenario: scenario(t, 2, chain("long", 400)), Policy: baseline.Fixed{Cores: 1, Bandwidth: 1}})
+	h = startAt(t, 5000, Config{State: path, Lease: time.Minute, Scenario: scenario(t, 2, chain("long", 400)), Policy: baseline.Fixed{Cores: 1, Bandwidth: 1}})
 	if r := h.expect(first, granted); r.Cores != 3 || r.Version != before.Version || string(r.Plan) != string(before.Plan) || r.Lease.ExpiresIn != 60 {
 		t.Errorf("got %s, which was %s", r.body, before.body)
 	}
@@ -70,10 +71,10 @@ func TestRestartCancelsAJobThatCannotBePlanned(t *testing.T) {
 
 func TestTimeGoesOnWhenTheClockGoesBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "state")
-	h := startAt(t, 9000, Config{State: path})
+	h := startAt(t, 9000, Config{State: path, Lease: time.Minute})
 	id := h.submit(named("short"), granted)
 	must(t, h.stop())
-	h = startAt(t, 1000, Config{State: path})
+	h = startAt(t, 1000, Config{State: path, Lease: time.Minute})
 	h.clock.set(1030)
 	h.get(id)
 	h.clock.set(0)

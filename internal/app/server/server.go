@@ -22,10 +22,8 @@ import (
 
 // Defaults of the Config fields of those names.
 const (
-	DefaultLease      = time.Minute
-	DefaultQueueLease = 5 * time.Minute
-	DefaultMaxQueue   = 1000
-	DefaultRemember   = 10_000
+	DefaultMaxQueue = 1000
+	DefaultRemember = 10_000
 )
 
 // Config describes a server. Only Scenario and Policy are needed.
@@ -40,8 +38,8 @@ type Config struct {
 
 	Certificate *tls.Certificate // nil for plain HTTP
 
-	Lease      time.Duration // how long a grant stays out without a renewal
-	QueueLease time.Duration // how long a job stays queued with nobody asking about it
+	Lease      time.Duration // how long a grant stays out without a renewal; 0 follows the job's plan
+	QueueLease time.Duration // how long a job stays queued with nobody asking about it; likewise
 	MaxQueue   int
 	Remember   int // how many ended jobs are kept
 
@@ -93,7 +91,6 @@ func New(ctx context.Context, c Config) (*Server, error) {
 }
 
 func newServer(ctx context.Context, c Config, st store) (*Server, error) {
-	c.Lease, c.QueueLease = cmp.Or(c.Lease, DefaultLease), cmp.Or(c.QueueLease, DefaultQueueLease)
 	c.MaxQueue, c.Remember = cmp.Or(c.MaxQueue, DefaultMaxQueue), cmp.Or(c.Remember, DefaultRemember)
 	c.replanWait = cmp.Or(c.replanWait, defaultReplanWait)
 	if c.Clock == nil {

@@ -91,7 +91,7 @@ func openStateFile(ctx context.Context, path string) (_ *stateFile, err error) {
 	if _, ok := errors.AsType[syscall.Errno](err); ok {
 		return nil, fmt.Errorf("cannot open and lock the state file %s: %w", path, err)
 	} else if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("another server is using the state file %s", path)
+		return nil, fmt.Errorf("another server is using the state file %s; stop it, or give --state another file", path)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is not a state file of allot, or is damaged: %w; %s", path, err, damageAdvice)
 	}

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/policies"
+	"github.com/allot-rl/allot/internal/cache"
+)
+
+// Trial has the mean costs of an agent and of the strongest tuned rule, on the same users.
+type Trial struct {
+	Rule                policies.Entry
+	AgentCost, RuleCost float64
+}
+
+const (
+	trialUsers = 40_000 // keeps a trial to seconds
+	trialSeed  = 1      // training chooses its best weights on the seed 0
+)
+
+// Try scores an agent and the rule on validation users of the whole library, unless
+// the cache has the scores.
+func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, error) {
+	sc := su.Whole
+	checkpoint, err := learner.CheckpointFor(sc.Settings())
+	if err != nil {
+		return Trial{}, err
+	}
+	weights, err := checkpoint.Encode()
+	if err != nil {
+		return Trial{}, err
+	}
+	identity, err := su.Identity()
+	if err != nil {
+		return Trial{}, err
+	}
+	lineup := policies.Lineup{Agents: []policies.Learner{learner}, Baselines: []string{policies.AdaptivePrice}}
+	entries, err := lineup.Entries(ctx, sc, sc, su.Settings.Baseline)
+	if err != nil {
+		return Trial{}, err
+	}
+	rule, episode := entries[1], sc.Settings().Episode
+	users := env.Evaluation{Phase: env.Validation, Seed: trialSeed, Episodes: max(trialUsers/(episode.Warmup+episode.Users), 1)}
+	key := fmt.Appendln(weights, identity, rule.Tuned(), users.Seed, users.Episodes)
+	costs, err := cache.Get(ctx, sc.Options().CacheDir, "trials", key, func() (costs [2]float64, _ error) {
+		for i, entry := range entries {
+			score, err := env.Evaluate(ctx, sc, entry.Policy, users)
+			if err != nil {
+				return costs, err
+			}
+			costs[i] = score.Cost().Mean
+		}
+		return costs, nil
+	})
+	return Trial{rule, costs[0], costs[1]}, err
+}
