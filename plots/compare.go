@@ -52,6 +52,7 @@ type Comparison struct {
 	TimeUnit  string  // or whatever unit the quantity has
 	Hindsight float64 // the bound for the very users that were scored; 0 or NaN if there is none
 	Panel     string  // its title among others, in [CompareAll]
+	Load      float64 // the share of capacity, for a note above the axes; 0 or NaN gives none
 	Options   Options
 }
 
@@ -113,6 +114,9 @@ func (f *Figure) comparePanel(c Comparison, looks styles, text func(Estimate) st
 	// Sorting the negatives downwards puts NaN last.
 	scores := slices.SortedStableFunc(slices.Values(c.Scores), func(a, b Score) int { return cmp.Compare(-b.Value, -a.Value) })
 	p, bounds := panel{title: c.Panel, empty: len(scores) == 0}, c.bounds()
+	if c.Load > 0 {
+		p.notes = []string{"load " + number(c.Load)}
+	}
 	var values, shown []float64
 	var names []string
 	var lines []style

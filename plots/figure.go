@@ -9,8 +9,8 @@
 // drawn as an arrowhead at the edge, or named above the axes, with its number.
 // Data whose shape is wrong is an error; no data gives empty axes.
 //
-// A policy's colour follows from its name alone, and dashes and markers repeat
-// the difference. Names are never markup. One that is too long loses its
+// A built-in policy has one colour in all figures, no two names of a figure look
+// alike, and dashes and markers repeat the difference. Names are never markup. One that is too long loses its
 // middle; a control character, and in PNG and PDF a letter outside the Latin,
 // Greek, Cyrillic and Hebrew of the built-in font, is spelled as a Go escape.
 // CSV has every name in full and every value unclipped.

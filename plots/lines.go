@@ -15,6 +15,7 @@ type Point struct {
 	Estimate
 	Unstable bool // the queue grows without end, so the value depends on the episode's length
 	Seeds    Seeds
+	Load     float64 // the share of capacity there, for a note above the axes; 0 or NaN gives none
 }
 
 // A Series is the points of one policy, or of a bound under the name "bound" or
@@ -73,9 +74,11 @@ func Lines(s Sweep) (*Figure, error) {
 		if width(typesetter{}.spell(p.title), titleSize) > columnWidth-noteIndent {
 			p.title, p.notes = "", strings.Fields(p.title) // cut short, two titles might read the same
 		}
+		p.notes = append(p.notes, s.loadNote(titles[i])...)
 		f.panels = append(f.panels, p)
 	}
 	f.explainBars(results)
+	s.recordLoads(f)
 	if len(panels) == 1 {
 		f.narrow = f.Narrow()
 		f.narrow.height = 190
@@ -101,6 +104,46 @@ func (s Sweep) record(f *Figure) (results []result, _ error) {
 		}
 	}
 	return results, nil
+}
+
+// loadNote gives the words that tell a panel's loads.
+func (s Sweep) loadNote(panel string) []string {
+	loads := map[float64]string{}
+	for _, series := range s.Series {
+		for _, p := range series.Points {
+			if series.Panel == panel && p.Load > 0 {
+				loads[p.X] = number(p.Load)
+			}
+		}
+	}
+	var texts []string
+	for _, x := range slices.Sorted(maps.Keys(loads)) {
+		texts = append(texts, loads[x])
+	}
+	switch len(slices.Compact(slices.Clone(texts))) {
+	case 0:
+		return nil
+	case 1:
+		return []string{"load " + texts[0]}
+	}
+	return strings.Fields("load from left to right: " + strings.Join(texts, ", "))
+}
+
+// recordLoads ends the CSV with a column of loads, if any point has one.
+func (s Sweep) recordLoads(f *Figure) {
+	var loads []float64
+	for _, series := range s.Series {
+		for _, p := range series.Points {
+			loads = append(loads, cmp.Or(p.Load, math.NaN()))
+		}
+	}
+	if !slices.ContainsFunc(loads, finite) {
+		return
+	}
+	f.rows[0] = append(f.rows[0], "load")
+	for i, load := range loads {
+		f.rows[i+1] = append(f.rows[i+1], csvRow(load)...)
+	}
 }
 
 // tracks are the series of one panel.

@@ -51,7 +51,7 @@ func (f *Figure) label(policy string) string {
 	return cmp.Or(f.options.Labels[policy], policy)
 }
 
-// finish adds the title and the note, and reports the options that could not be followed.
+// finish adds the title and the notes, and reports the options that could not be followed.
 func (f *Figure) finish() (*Figure, error) {
 	if f.err != nil {
 		return nil, f.err
@@ -66,6 +66,9 @@ func (f *Figure) finish() (*Figure, error) {
 			continue
 		}
 		layout.title = f.options.Title
+		if slices.Contains(f.policies, hindsightName) {
+			layout.legend = append(slices.Clip(layout.legend), entry{name: "bounds assume one grant per user"})
+		}
 		if note := f.options.Note; note != "" {
 			layout.legend = append(slices.Clip(layout.legend), entry{name: note})
 		}

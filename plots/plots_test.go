@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image/png"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -16,6 +17,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/plot/vg"
 )
 
 func render(t *testing.T, f *Figure, format string) string {
@@ -217,19 +220,40 @@ func TestTicksAreRoundDistinctAndInRange(t *testing.T) {
 	}
 }
 
-func TestColourFollowsTheNameAndStylesDiffer(t *testing.T) {
-	taken, lines, marks := styles{}, map[style]bool{}, map[style]bool{}
-	names := slices.Concat(oddNames, []string{"dqn", "local", "bound"})
-	for i := range 30 {
-		names = append(names, fmt.Sprintf("fixed:%d,%d", i/6, i%6))
-	}
-	for _, name := range names {
-		s := taken.of(name)
-		line, mark := style{colour: s.colour, dash: s.dash}, style{colour: s.colour, marker: s.marker}
-		if lines[line] || marks[mark] || s != taken.of(name) || s.colour != (styles{}).of(name).colour {
-			t.Errorf("%q looks like another, or not always the same", name)
+func TestNoTwoNamesOfAFigureLookAlike(t *testing.T) {
+	for agents := range 20 {
+		var o Options
+		for i := range agents {
+			o.Agents = append(o.Agents, string(rune('A'+i)))
 		}
-		lines[line], marks[mark] = true, true
+		names := slices.Concat(o.Agents, slices.Sorted(maps.Keys(policyStyles)))
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "dqn" || name == hindsightName })
+		ownColours := len(names) + 8 - max(agents-1, 0)
+		for i := range 30 {
+			names = append(names, fmt.Sprintf("fixed:%d,%d", i/6, i%6))
+		}
+		taken, colours, lines, marks := o.styles(), map[style]bool{}, map[style]bool{}, map[style]bool{}
+		for i, name := range names {
+			s := taken.of(name)
+			colour, line, mark := style{colour: s.colour}, style{colour: s.colour, dash: s.dash}, style{colour: s.colour, marker: s.marker}
+			if lines[line] || marks[mark] || s != taken.of(name) || agents <= 9 && i < ownColours && colours[colour] {
+				t.Errorf("beside %d agents, %q looks like another, or not always the same", agents, name)
+			}
+			colours[colour], lines[line], marks[mark] = true, true, true
+		}
+	}
+}
+
+func TestMarkersOfEqualValuesStandSideBySide(t *testing.T) {
+	a := &area{x: axis{max: 1}, y: axis{max: 1}}
+	a.Max = vg.Point{X: 100, Y: 100}
+	var tracks []track
+	for _, value := range []float64{0.5, 0.9, 0.501} {
+		tracks = append(tracks, track{spots: []spot{{x: 0.5, y: result{Estimate: Estimate{Value: value}}}}})
+	}
+	got := spreadOut(a, tracks)
+	if got[2].spots[0].aside-got[0].spots[0].aside < 2*markerRadius || got[1].spots[0].aside != 0 {
+		t.Errorf("got %+v", got)
 	}
 }
 
@@ -297,7 +321,7 @@ func oddFigures(n int, v func() float64) []*Figure {
 		t.Runs = append(t.Runs, Run{name, oddNames[i/2], list(), list(), list(), list(), list(), list()})
 		t.Response, t.Wait = append(t.Response, Level{name, v()}), append(t.Wait, Level{name, v()})
 		c.Scores, r.Samples = append(c.Scores, Score{name, estimate(), i%2 == 0, Seeds{i, estimate()}}), append(r.Samples, Sample{name, list()})
-		s.Series = append(s.Series, Series{Policy: name, Points: []Point{{v(), estimate(), false, Seeds{}}, {v(), estimate(), true, Seeds{i, estimate()}}}})
+		s.Series = append(s.Series, Series{Policy: name, Points: []Point{{v(), estimate(), false, Seeds{}, 0}, {v(), estimate(), true, Seeds{i, estimate()}, v()}}})
 		e.Results = append(e.Results, Weighted{oddNames[i/2], v(), v(), estimate(), i%2 == 0, Seeds{}})
 		z.Pools = append(z.Pools, Pool{oddNames[i/2], i, i, v(), estimate(), i == 1, i == 0})
 		if at := math.Abs(v()); finite(at) {

@@ -2,7 +2,9 @@ package plots
 
 import (
 	"image/color"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -33,10 +35,11 @@ var (
 	vermilion = rgb(0xd55e00)
 	pink      = rgb(0xcc79a7)
 
-	// Paul Tol's colours, for names without one of their own.
+	// Those of Paul Tol's colours that lie far from every baseline's, for names without
+	// one of their own.
 	spare = []color.NRGBA{
-		rgb(0x332288), rgb(0x999933), rgb(0xaa4499), rgb(0x44aa99),
-		rgb(0x661100), rgb(0x6699cc), rgb(0x117733), rgb(0xcc6677),
+		rgb(0xaa4499), rgb(0x225522), rgb(0xee3377), rgb(0x90c987),
+		rgb(0x222255), rgb(0xee8866), rgb(0x225555), rgb(0xbbcc33),
 	}
 )
 
@@ -134,8 +137,8 @@ var policyStyles = map[string]style{
 // styles hands out the styles of one figure, and remembers them by name.
 type styles map[string]style
 
-// of gives a name the same colour in every figure. Where names in a figure share
-// a colour, the later ones get other dashes and markers, while there are any.
+// of gives each name of a figure a colour of its own while there are any, and then
+// dashes and markers of its own.
 func (taken styles) of(name string) style {
 	if s, ok := policyStyles[name]; ok {
 		return s
@@ -149,17 +152,27 @@ func (taken styles) of(name string) style {
 		hash = hash*31 + uint32(b)
 	}
 	n := int(hash % uint32(len(spare)))
-	colour := spare[n]
-	if strings.HasPrefix(name, "dqn:") {
-		colour, n = blue, 1 // one of several agents; 0 is dqn's own look
+	colour := slices.MinFunc(slices.Concat(spare[n:], spare[:n]), func(a, b color.NRGBA) int { return len(taken.in(a)) - len(taken.in(b)) })
+	peers := taken.in(colour)
+	if strings.HasPrefix(name, "dqn:") { // one of several agents
+		colour, peers = blue, append(taken.in(blue), policyStyles["dqn"])
 	}
-	for _, other := range taken {
-		if other.colour == colour {
-			n++
+	s := style{colour, dashed + dash(n)%(dotted-dashed), marker(n) % markers}
+	for range peers {
+		if slices.ContainsFunc(peers, func(other style) bool { return other.dash == s.dash }) {
+			s.dash = (s.dash + 1) % dotted
+		}
+		if slices.ContainsFunc(peers, func(other style) bool { return other.marker == s.marker }) {
+			s.marker = (s.marker + 1) % markers
 		}
 	}
-	taken[name] = style{colour, dash(n) % dotted, marker(n) % markers}
-	return taken[name]
+	taken[name] = s
+	return s
+}
+
+// in lists the styles of one colour.
+func (taken styles) in(colour color.NRGBA) []style {
+	return slices.DeleteFunc(slices.Collect(maps.Values(taken)), func(s style) bool { return s.colour != colour })
 }
 
 // nthStyle is for agents and runs, whose names are the user's own.
@@ -167,8 +180,7 @@ func nthStyle(i int) style {
 	if i == 0 {
 		return policyStyles["dqn"]
 	}
-	// Those that are nearest to blue, or to a strong baseline's look, come last.
-	colours := []color.NRGBA{spare[2], spare[4], spare[1], spare[5], spare[7], spare[6], spare[3], spare[0]}
-	shapes := []marker{wedge, star, diamond, triangle, square, circle}
-	return style{colours[(i-1)%len(colours)], dash((i - 1) / len(colours) % len(dashes)), shapes[(i-1)%len(shapes)]}
+	// There is one shape fewer than colours, so a colour that comes again has another.
+	shapes := []marker{wedge, star, triangle, plus, square, diamond, circle}
+	return style{spare[(i-1)%len(spare)], dash((i-1)/len(spare)) % dotted, shapes[(i-1)%len(shapes)]}
 }

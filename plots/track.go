@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/plot/vg"
 )
 
 // A track is one policy's markers, with their intervals and labels.
@@ -19,6 +21,7 @@ type spot struct {
 	y      result
 	hollow bool
 	label  string
+	aside  vg.Length // how far to the right of x the marker and its bars are drawn
 }
 
 func (t *track) add(s spot) {
@@ -69,6 +72,7 @@ func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, holl
 		f.addEntry(hollowEntry(hollowMeans))
 	}
 	return panel{y: linearAxis(yLabel, 0.1, shown...), empty: len(trackXs(tracks)) == 0, draw: func(a *area) {
+		tracks := spreadOut(a, tracks)
 		for _, t := range slices.Backward(tracks) { // the first on top
 			t.drawLine(a)
 		}
@@ -90,6 +94,36 @@ func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, holl
 			a.offScale(o.style, o.x, o.y.Value, o.hollow, o.label)
 		}
 	}}
+}
+
+// spreadOut puts markers that would hide each other side by side.
+func spreadOut(a *area, tracks []track) []track {
+	const widest = 30
+	tracks = slices.Clone(tracks)
+	var heaps [][]*spot
+	for i, t := range tracks {
+		if !t.marked() {
+			continue
+		}
+		tracks[i].spots = slices.Clone(t.spots)
+		for k := range t.spots {
+			s := &tracks[i].spots[k]
+			h := slices.IndexFunc(heaps, func(heap []*spot) bool {
+				return heap[0].x == s.x && math.Abs(float64(a.py(heap[0].y.Value)-a.py(s.y.Value))) < markerRadius
+			})
+			if h < 0 {
+				h, heaps = len(heaps), append(heaps, nil)
+			}
+			heaps[h] = append(heaps[h], s)
+		}
+	}
+	for _, heap := range heaps {
+		n := vg.Length(len(heap))
+		for i, s := range heap {
+			s.aside = (vg.Length(i) - (n-1)/2) * min(2.5*markerRadius, widest/n)
+		}
+	}
+	return tracks
 }
 
 func (t track) drawLine(a *area) {
@@ -134,10 +168,13 @@ func (t track) drawSpots(a *area, crowded bool) (outliers []outlier) {
 			outliers = append(outliers, outlier{s, t.style, max(s.y.Value-a.y.max, a.y.min-s.y.Value)})
 			continue
 		}
+		a.Push()
+		a.Translate(vg.Point{X: s.aside})
 		a.intervals(t.style.colour, s.y, s.x, true)
 		if t.marked() {
 			a.mark(t.style, a.at(s.x, s.y.Value), s.hollow)
 		}
+		a.Pop()
 		if s.label != "" {
 			a.labels = append(a.labels, label{text: s.label, colour: t.style.colour, at: a.at(s.x, s.y.Value)})
 		}

@@ -9,7 +9,7 @@ import (
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// Figure writes x with four significant digits, and "-" if it is not finite.
+// Figure writes x as a plain decimal of at least four significant digits, and "-" if it is not finite.
 func Figure(x float64) string {
 	size := math.Abs(x)
 	switch {
@@ -19,19 +19,36 @@ func Figure(x float64) string {
 		return "unlimited"
 	case size == 0:
 		return "0"
-	case size < 1e-4 || size >= 1e7:
-		return strconv.FormatFloat(x, 'e', 3, 64)
 	}
-	return strconv.FormatFloat(x, 'f', max(3-int(math.Floor(math.Log10(size*1.00005))), 0), 64)
+	return strconv.FormatFloat(x, 'f', max(3+firstDecimal(size*1.00005), 0), 64)
 }
 
-// FigureLike writes x with as many decimals as Figure gives another number, but never as 0 unless it is.
+// FigureLike writes x with as many decimals as Figure gives another number. It adds
+// decimals so as not to write 0, unless x is a rounding error of the other.
 func FigureLike(x, other float64) string {
-	_, decimals, _ := strings.Cut(Figure(other), ".")
-	if strings.Contains(decimals, "e") || x != 0 && math.Abs(x) < math.Pow10(-len(decimals)) {
-		return strconv.FormatFloat(x, 'g', 1, 64)
+	_, fraction, _ := strings.Cut(Figure(other), ".")
+	decimals := len(fraction)
+	if math.Abs(x) > roundingError*math.Abs(other) {
+		decimals = max(decimals, firstDecimal(x))
+	} else {
+		x = 0
 	}
-	return strconv.FormatFloat(x, 'f', len(decimals), 64)
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// A share that is no greater counts as nothing.
+const roundingError = 1e-9
+
+// firstDecimal is the place after the point of the first digit of x that is not 0.
+func firstDecimal(x float64) int { return -int(math.Floor(math.Log10(math.Abs(x)))) }
+
+// Plain writes a number such as 1e-05 as a plain decimal, and leaves other text as it is.
+func Plain(text string) string {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || !strings.Contains(text, "e-") && !strings.Contains(text, "e+") {
+		return text
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
 // Exact writes x in full, and nothing if it is not finite.
@@ -59,10 +76,10 @@ func SignedPercent(share float64) string {
 	switch {
 	case !finite(share):
 		return "-"
-	case size <= 1e-9:
+	case size <= roundingError:
 		return "0%"
 	case size < 0.00005:
-		return sign + strconv.FormatFloat(100*size, 'f', -int(math.Floor(math.Log10(100*size))), 64) + "%"
+		return sign + strconv.FormatFloat(100*size, 'f', firstDecimal(100*size), 64) + "%"
 	case size >= 0.9995:
 		return sign + Percent(size, 0)
 	}
