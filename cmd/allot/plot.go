@@ -105,7 +105,7 @@ tunes the baselines once.`,
 	}
 	o.add(cmd)
 	flags := cmd.Flags()
-	flags.Lookup("policy").Usage = "draw the baseline `NAME` (repeatable; default: all but threshold-classic and random, or the strongest where lines would crowd)"
+	flags.Lookup("policy").Usage = "draw the baseline `NAME` (repeatable; default: those that a sweep's spec names, or all but threshold-classic and random, or the strongest where lines would crowd)"
 	flags.StringVar(&o.kind, "kind", "", "draw this `KIND` of figure")
 	flags.Var(&o.out, "out", "put the figure"+figureFilesHelp+"; KIND.png by default")
 	flags.BoolVar(&o.narrow, "narrow", false, "lay the figure out for one column of a paper")

@@ -29,11 +29,15 @@ func (o *plotOptions) curves(_ context.Context, s streams, in inputs) (*plots.Fi
 		}
 	}
 	if in.sweep != "" {
-		study, err := readStudy(s, in.sweep)
+		study, err := sweep.Read(in.sweep)
 		if err != nil {
 			return nil, err
 		}
-		if runs = report.Begun(study); runs == nil {
+		if !study.Trains() {
+			return nil, fmt.Errorf("%s trains no agent, so it has no curves", in.sweep)
+		}
+		runs = report.Begun(study)
+		if runs == nil {
 			return nil, fmt.Errorf("no run of %s has begun yet", in.sweep)
 		}
 	}
@@ -51,6 +55,7 @@ func ofScores(draw func(report.Style, ...*results.Report) (*plots.Figure, error)
 		if err != nil {
 			return nil, err
 		}
+		o.style.Baselines = all[0].Baselines // a sweep's spec may name them
 		scores, err := experiment.ScoreAll(ctx, all, nil)
 		if err != nil {
 			return nil, err
@@ -70,6 +75,7 @@ func (o *plotOptions) againstLoad(ctx context.Context, s streams, in inputs) (*p
 	if err != nil {
 		return nil, err
 	}
+	o.style.Baselines = all[0].Baselines // a sweep's spec may name them
 	return o.style.AgainstLoad(ctx, o.loads, all...)
 }
 

@@ -43,15 +43,12 @@ func (f *scoreFlags) open(ctx context.Context, s streams, in inputs, loads ...fl
 	}
 	e := experiment.Experiment{Options: f.Options, Baselines: f.baselines(), Saved: in.saved}
 	if in.sweep != "" {
-		all, err = f.ofScenarios(s, in.sweep, e)
+		all, err = f.ofScenarios(ctx, s, in, e)
 	} else if len(in.runs) == 0 && slices.Contains(f.policies, policies.DQN) {
 		return nil, usagef("the policy %s needs a run folder or a checkpoint", policies.DQN)
-	} else {
-		e.Sources, err = in.sources()
+	} else if e.Sources, err = in.sources(); err == nil {
+		e.Setup, err = f.setUp(ctx, s, in, e, e.Sources...)
 		all = []experiment.Experiment{e}
-	}
-	for i := 0; i < len(all) && err == nil; i++ {
-		all[i].Setup, err = f.setUp(ctx, s, in, all[i])
 	}
 	if err != nil {
 		return nil, err
@@ -76,8 +73,8 @@ func (f *scoreFlags) baselines() []string {
 
 // ofScenarios gives e the finished runs of each scenario of a sweep. Where no flag says
 // otherwise, it has the spec's baselines and episodes.
-func (f *scoreFlags) ofScenarios(s streams, dir string, e experiment.Experiment) (all []experiment.Experiment, _ error) {
-	study, err := readStudy(s, dir)
+func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e experiment.Experiment) (all []experiment.Experiment, _ error) {
+	study, err := readStudy(s, in.sweep)
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +88,14 @@ func (f *scoreFlags) ofScenarios(s streams, dir string, e experiment.Experiment)
 		if e.Sources, err = scenario.Sources(); err != nil {
 			return nil, err
 		}
+		from, err := scenario.Settings()
+		if err != nil {
+			return nil, err
+		}
+		e.Setup, err = f.setUp(ctx, s, in, e, from)
+		if err != nil {
+			return nil, err
+		}
 		e.Scenario = scenario.Label
 		all = append(all, e)
 	}
@@ -100,8 +105,9 @@ func (f *scoreFlags) ofScenarios(s streams, dir string, e experiment.Experiment)
 	return all, nil
 }
 
-func (f *scoreFlags) setUp(ctx context.Context, s streams, in inputs, e experiment.Experiment) (*run.Setup, error) {
-	chosen, err := f.settings(s, e.Sources...)
+// setUp builds the scenario of the sources' settings, as the flags change them.
+func (f *scoreFlags) setUp(ctx context.Context, s streams, in inputs, e experiment.Experiment, from ...run.Source) (*run.Setup, error) {
+	chosen, err := f.settings(s, from...)
 	if err != nil {
 		return nil, err
 	}
@@ -129,9 +135,9 @@ func (f *scoreFlags) openSweep(s streams, in inputs) (*sweep.Study, error) {
 	if err != nil {
 		return nil, err
 	}
-	scored := slices.Concat(study.Baselines, []string{policies.DQN})
+	scored := study.Scored()
 	for _, name := range f.policies {
-		if !slices.Contains(scored, name) {
+		if scored != nil && !slices.Contains(scored, name) {
 			return nil, usagef("the sweep does not score %q%s; it has %s, and baselines in its spec chooses others", name, nearest.Hint(name, scored), strings.Join(scored, ", "))
 		}
 	}
@@ -141,6 +147,9 @@ func (f *scoreFlags) openSweep(s streams, in inputs) (*sweep.Study, error) {
 func readStudy(s streams, dir string) (*sweep.Study, error) {
 	study, err := sweep.Read(dir)
 	if err != nil {
+		return nil, err
+	}
+	if err := study.CheckSeeds(); err != nil {
 		return nil, err
 	}
 	if done := len(study.Done()); done < study.Size() && done > 0 {

@@ -37,7 +37,7 @@ func TestTheVerdictHidesNoBadRun(t *testing.T) {
 		Rival: "best-fixed", Bound: results.Number(math.NaN()), Spread: &results.Spread{Runs: 3, Median: 4},
 		Policies: []results.Row{agent("a", 2, "better"), agent("b", 4, "worse"), agent("c", 9, "worse"), {Name: "best-fixed", Cost: 3}},
 	})
-	if !strings.HasSuffix(p.Verdict[0], "better in 1 of 3 runs, worse in 2.") {
+	if p.Verdict[0] != "Each of the 3 comparisons has its own verdict." {
 		t.Errorf("the verdict starts with %q", p.Verdict[0])
 	}
 	for _, want := range []string{"b is worse than best-fixed", "mean response of 4.000.", "c is unstable"} {

@@ -19,6 +19,9 @@ func (st Style) Compare(reports ...*results.Report) (*plots.Figure, error) {
 	options := st.markOtherRules(st.options(reports...), reports)
 	for _, r := range reports {
 		c := plots.Comparison{Quantity: st.Metric.Name(r), TimeUnit: st.unit(), Panel: r.Scenario, Options: options}
+		if len(reports) > 1 {
+			c.Load = float64(r.Load)
+		}
 		if st.Metric.Bounded(r) {
 			c.Bound, c.Hindsight = float64(r.Bound), r.HindsightBound()
 		}
@@ -55,7 +58,7 @@ func (st Style) AgainstLoad(ctx context.Context, loads []float64, all ...experim
 	}
 	s := plots.Sweep{XLabel: loadLabel}
 	for _, r := range reports {
-		st.addPoints(&s, r.Scenario, float64(r.Load), r)
+		st.addPoints(&s, r.Scenario, float64(r.Load), 0, r)
 	}
 	return st.lines(s, reports)
 }
@@ -75,9 +78,11 @@ func (st Style) lines(s plots.Sweep, reports []*results.Report) (*plots.Figure, 
 	return plots.Lines(s)
 }
 
-// addPoints puts a report's policies and its bounds at x, in a panel, unless they are there.
-func (st Style) addPoints(s *plots.Sweep, panel string, x float64, r *results.Report) {
+// addPoints puts a report's policies and its bounds at x, in a panel, unless they are
+// there. load is the one to tell, or 0.
+func (st Style) addPoints(s *plots.Sweep, panel string, x, load float64, r *results.Report) {
 	add := func(policy string, p plots.Point) {
+		p.X, p.Load = x, load
 		i := slices.IndexFunc(s.Series, func(other plots.Series) bool { return other.Policy == policy && other.Panel == panel })
 		if i < 0 {
 			i, s.Series = len(s.Series), append(s.Series, plots.Series{Policy: policy, Panel: panel})
@@ -88,14 +93,14 @@ func (st Style) addPoints(s *plots.Sweep, panel string, x float64, r *results.Re
 	}
 	for _, row := range st.rows(r) {
 		estimate, seeds := st.estimate(row)
-		add(row.Name, plots.Point{X: x, Estimate: estimate, Seeds: seeds, Unstable: row.Unstable})
+		add(row.Name, plots.Point{Estimate: estimate, Seeds: seeds, Unstable: row.Unstable})
 	}
 	if !st.Metric.Bounded(r) {
 		return
 	}
-	add("bound", plots.Point{X: x, Estimate: plots.Estimate{Value: float64(r.Bound)}})
+	add("bound", plots.Point{Estimate: plots.Estimate{Value: float64(r.Bound)}})
 	if r.Hindsight > 0 {
-		add("hindsight bound", plots.Point{X: x, Estimate: plots.Estimate{Value: r.HindsightBound()}})
+		add("hindsight bound", plots.Point{Estimate: plots.Estimate{Value: r.HindsightBound()}})
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 func Begun(study *sweep.Study) (runs []Trained) {
 	for _, c := range study.Cells {
 		for _, r := range c.Runs {
-			if r.Folder.Exists() {
+			if c.Trains && r.Folder.Exists() {
 				runs = append(runs, Trained{r.Folder, c.Label})
 			}
 		}
@@ -29,7 +29,7 @@ func Begun(study *sweep.Study) (runs []Trained) {
 // ofStudy is st with the study's rivals, unless it names its baselines.
 func (st Style) ofStudy(study *sweep.Study) Style {
 	if st.Baselines == nil {
-		st.Baselines = slices.DeleteFunc(study.Rivals(), policies.Weak)
+		st.Baselines = study.Rivals()
 	}
 	return st
 }
@@ -51,7 +51,9 @@ func (st Style) AgainstSetting(study *sweep.Study, key string) (*plots.Figure, e
 	if reports == nil {
 		return nil, sweep.ErrNothingDone
 	}
-	if key == "arrivals.load" {
+	if key == "arrivals.load" && study.TellsLoad() {
+		st.Options.X.Label = cmp.Or(st.Options.X.Label, "load (share of the base's capacity)")
+	} else if key == "arrivals.load" {
 		st.Options.X.Label = cmp.Or(st.Options.X.Label, loadLabel)
 	}
 	return st.lines(lines, reports)
@@ -68,6 +70,7 @@ func (st Style) sweptLines(study *sweep.Study, key string) (s plots.Sweep, repor
 		s.Categories = values
 	}
 	panels := study.Labels(func(other string) bool { return k >= 0 && other != key })
+	tellsLoad := study.TellsLoad()
 	add := func(i int, c sweep.Cell) {
 		r := cellReport(c, c.Variant)
 		if r == nil {
@@ -79,7 +82,11 @@ func (st Style) sweptLines(study *sweep.Study, key string) (s plots.Sweep, repor
 		} else if k >= 0 {
 			x = float64(slices.Index(s.Categories, c.Values[k]))
 		}
-		st.addPoints(&s, panels[i], x, r)
+		load := 0.0
+		if tellsLoad {
+			load = float64(r.Load)
+		}
+		st.addPoints(&s, panels[i], x, load, r)
 		reports = append(reports, r)
 	}
 	// Saved scores come after all variants, which so keep their order and their colours.

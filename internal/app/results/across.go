@@ -15,6 +15,7 @@ import (
 type Across struct {
 	Metric  Metric
 	Reports []*Report
+	Loads   bool // a row gives each scenario's load
 }
 
 // rows lists the rows of all reports, agents first.
@@ -35,7 +36,42 @@ func (a Across) rows() []Row {
 // Caption says what the Tables hold.
 func (a Across) Caption() string {
 	name := a.Metric.Name(a.Reports...)
-	return fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(a.rows()))
+	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(a.rows()))
+	if a.bounded() {
+		text += boundsLegend
+	}
+	return text
+}
+
+func (a Across) bounded() bool {
+	return !slices.ContainsFunc(a.Reports, func(r *Report) bool { return !a.Metric.Bounded(r) })
+}
+
+// Verdicts has the verdicts of each scenario, in the words of [Report.Findings].
+func (a Across) Verdicts() (lines []string) {
+	for _, r := range a.Reports {
+		verdicts := r.verdicts()
+		if r.Rival == "" {
+			verdicts = []string{"There is no baseline to judge by."}
+		} else if verdicts == nil {
+			verdicts = []string{fmt.Sprintf("Of the baselines, %s has the least %s.", r.Rival, r.Objective())}
+		}
+		for _, verdict := range verdicts {
+			if r.Scenario != "" {
+				verdict = r.Scenario + ": " + verdict
+			}
+			lines = append(lines, verdict)
+		}
+	}
+	return introduced(lines)
+}
+
+// introduced puts a sentence before several verdicts, so that no single one leads.
+func introduced(verdicts []string) []string {
+	if len(verdicts) < 2 {
+		return verdicts
+	}
+	return slices.Insert(verdicts, 0, fmt.Sprintf("Each of the %d comparisons has its own verdict.", len(verdicts)))
 }
 
 // Tables have as many scenarios each as fit a page.
@@ -51,14 +87,28 @@ func (a Across) Tables() (tables []display.Table) {
 				t.Add(a.cells(reports, row.Name)...)
 			}
 		}
-		if !slices.ContainsFunc(reports, func(r *Report) bool { return !a.Metric.Bounded(r) }) {
+		if a.bounded() {
 			t.Foot = boundRows(reports...)
+		}
+		if a.Loads {
+			t.Foot = append(t.Foot, loadRow(reports))
 		}
 		t.MarkLeast()
 		tables = append(tables, t)
 	}
 	return tables
 }
+
+func loadRow(reports []*Report) []string {
+	row := []string{"load"}
+	for _, r := range reports {
+		row = append(row, r.LoadText())
+	}
+	return row
+}
+
+// LoadText is the report's load, for a table of many scenarios.
+func (r *Report) LoadText() string { return display.Figure(float64(r.Load)) }
 
 func (a Across) cells(reports []*Report, policy string) []string {
 	cells := []string{policy}

@@ -33,7 +33,10 @@ func (l Labels) write(w io.Writer, tables []string, rows []Row) error {
 	return err
 }
 
-const boldLegend = " The least of each column is in bold."
+const (
+	boldLegend   = " The least of each column is in bold."
+	boundsLegend = " The bounds hold for policies that reserve one grant for each user."
+)
 
 // WriteLaTeX writes each report as a table for a paper, with fewer columns than Table has.
 func WriteLaTeX(w io.Writer, reports []*Report, labels Labels) error {
@@ -41,7 +44,7 @@ func WriteLaTeX(w io.Writer, reports []*Report, labels Labels) error {
 	var rows []Row
 	for _, r := range reports {
 		for _, part := range r.parts() {
-			caption := part.Heading() + ". " + Cost.legend(part.Policies) + boldLegend
+			caption := part.Heading() + ". " + Cost.legend(part.Policies) + boundsLegend + boldLegend
 			tables, rows = append(tables, labels.on(part.paperTable()).LaTeX(caption)), append(rows, part.Policies...)
 		}
 	}

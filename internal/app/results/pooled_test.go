@@ -86,3 +86,19 @@ func TestASavedAgentNeedsANameOfItsOwn(t *testing.T) {
 		}
 	}
 }
+
+// Both seeds lose to the rule, but by such different amounts that a third might not.
+func TestASweepAndAnEvaluationGiveOneVerdict(t *testing.T) {
+	first, second := reportOf([]float64{2.1, 3.1}, []float64{2, 3}), reportOf([]float64{3, 4}, []float64{2, 3})
+	both := &Report{Policies: []Row{first.Policies[0], second.Policies[0], first.Policies[1]}}
+	both.Policies[0].Group, both.Policies[1].Group = policies.DQN, policies.DQN
+	both.judge()
+	want := both.Shown(false).Findings()[0]
+	if first.Policies[0].Versus.Verdict != worse || !strings.Contains(want, undecided) {
+		t.Fatalf("one seed is %s, and of both: %s", first.Policies[0].Versus.Verdict, want)
+	}
+	ofSweep, ofRuns := Across{Reports: []*Report{Pooled(first, second)}}.Verdicts(), both.Shown(false).Headline()
+	if len(ofSweep) != 1 || ofSweep[0] != want || ofRuns[0] != want {
+		t.Errorf("a sweep's report says %q, that of runs %q, and eval %q", ofSweep, ofRuns, want)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/policies"
@@ -27,13 +26,9 @@ func (r *Report) Objective() string {
 // Findings says in sentences what the table shows.
 func (r *Report) Findings() []string { return slices.Concat(r.verdicts(), r.inHindsight(), r.Notes()) }
 
-// Headline is what a reader must know of a report that has an agent. Several agents
-// are summed up first, so that no single one leads.
-func (r *Report) Headline() (lines []string) {
-	if r.Spread != nil && r.Rival != "" {
-		lines = append(lines, Tally("the agent", r))
-	}
-	return slices.Concat(lines, r.verdicts(), r.inHindsight(), r.standing())
+// Headline is what a reader must know of a report that has an agent.
+func (r *Report) Headline() []string {
+	return slices.Concat(introduced(r.verdicts()), r.inHindsight(), r.standing())
 }
 
 // verdicts sets each agent against the rival.
@@ -190,44 +185,6 @@ func (row Row) ownSettings() bool {
 // bounded reports whether a row keeps to the scenario's rules, so that its bounds hold for it.
 func (r *Report) bounded(row Row) bool {
 	return row.Kind != policies.Reference && (row.Kind != policies.Local || r.MayRunLocally)
-}
-
-// Tally counts the agents of reports by how they stand against their rivals, and calls them who.
-func Tally(who string, reports ...*Report) string {
-	counts, all := map[string]int{}, 0
-	rival := reports[0].Rival
-	for _, r := range reports {
-		if r.Rival != rival {
-			rival = "the best baseline"
-		}
-		for _, row := range r.runs() {
-			if row.Versus != nil {
-				counts[row.Versus.Verdict]++
-				all++
-			}
-		}
-	}
-	var parts []string
-	for _, verdict := range []string{better, undecided, worse} {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%s in %d", verdict, counts[verdict]))
-		}
-	}
-	if all == 0 {
-		return "There is no baseline to judge " + who + " by."
-	}
-	parts[0] += " of " + display.Count(all, "run")
-	return fmt.Sprintf("Against %s, on the same users, %s is %s.", rival, who, strings.Join(parts, ", "))
-}
-
-// runs lists the agents, and of a pooled one its seeds.
-func (r *Report) runs() (rows []Row) {
-	for _, row := range r.Agents() {
-		if rows = append(rows, row.Runs...); row.Runs == nil {
-			rows = append(rows, row)
-		}
-	}
-	return rows
 }
 
 // Shortfall says by how much an agent's cost on validation is above a rival's, or is "".

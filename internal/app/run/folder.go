@@ -165,5 +165,14 @@ func (f Folder) copyInputs(su *Setup) (settings.Settings, error) {
 	return s, err
 }
 
+// KeepScenario writes the setup's settings and inputs to a folder that gets no agent.
+func (f Folder) KeepScenario(su *Setup) error {
+	stored, err := f.copyInputs(su)
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(f.path(configFile), su.YAML(stored))
+}
+
 // RemoveIfEmpty takes back a folder in which no run came to start.
 func (f Folder) RemoveIfEmpty() { _ = os.Remove(string(f)) }

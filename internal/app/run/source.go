@@ -36,6 +36,9 @@ func Open(path string) (s Source, err error) {
 		if s.Settings, err = s.Folder.Settings(); err != nil {
 			return s, err
 		}
+		if s.Settings.Agent.Train.Steps == 0 && !s.Folder.has(bestFile) {
+			return s, fmt.Errorf("%s has a scenario but no agent; give its settings with --config %s", path, s.Folder.path(configFile))
+		}
 		path = s.Folder.path(bestFile)
 	}
 	s.Checkpoint, err = readCheckpoint(path)

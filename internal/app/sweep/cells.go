@@ -1,6 +1,8 @@
 package sweep
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/allot-rl/allot/internal/app/policies"
@@ -15,18 +17,19 @@ func (c Cell) Done() []Run {
 // Pooled is the cell's finished runs as one report, or nil. Every seed is scored on
 // the same users, so the baselines are the same in all.
 func (c Cell) Pooled() *results.Report {
-	if done := c.Done(); len(done) > 0 {
-		return results.Pooled(Reports(done)...)
-	}
-	return nil
-}
-
-// Reports are the evaluations of finished runs.
-func Reports(done []Run) (reports []*results.Report) {
-	for _, r := range done {
+	var reports []*results.Report
+	for _, r := range c.Done() {
 		reports = append(reports, r.Report)
 	}
-	return reports
+	if reports == nil {
+		return nil
+	}
+	return results.Pooled(reports...)
+}
+
+// Trains is false of a study of baselines alone.
+func (s *Study) Trains() bool {
+	return slices.ContainsFunc(s.Cells, func(c Cell) bool { return c.Trains })
 }
 
 // Done lists the finished runs of all cells.
@@ -35,6 +38,38 @@ func (s *Study) Done() (done []Run) {
 		done = append(done, c.Done()...)
 	}
 	return done
+}
+
+// CheckSeeds fails if a cell has both finished and failed runs. A seed may have failed
+// because it diverged, so the others are no fair sample.
+func (s *Study) CheckSeeds() error {
+	for _, c := range s.Cells {
+		i := slices.IndexFunc(c.Runs, func(r Run) bool { return r.failed })
+		if i >= 0 && c.Trains && len(c.Done()) > 0 {
+			return fmt.Errorf("seed %d of %s failed, and a mean of the other seeds could flatter the agent; "+
+				"give the sweep's command again, with other seeds in the spec if this one keeps failing", c.Runs[i].Seed, c.Label)
+		}
+	}
+	return nil
+}
+
+// Scored lists the policies that any finished run has scored.
+func (s *Study) Scored() (names []string) {
+	for _, r := range s.Done() {
+		for _, row := range r.Report.Policies {
+			names = append(names, row.Name)
+		}
+	}
+	return distinct(names)
+}
+
+// TellsLoad reports whether tables and figures must give each cell's load, as a reader
+// could not take it from the spec.
+func (s *Study) TellsLoad() bool {
+	return slices.ContainsFunc(s.Cells, func(c Cell) bool {
+		done := c.Done()
+		return len(done) > 0 && math.Abs(float64(done[0].Report.Load)-c.askedLoad) > 1e-6
+	})
 }
 
 // Rivals lists the baselines that are shown unless others are asked for.

@@ -105,11 +105,18 @@ func (s *Sweep) row(t task, baselines []string, onArrival bool) []string {
 		}
 	}
 	r, dqn := o.Report, o.Report.Find(policies.DQN)
+	unstable := ""
+	if dqn != nil {
+		unstable = strconv.FormatBool(dqn.Unstable)
+	} else {
+		none := math.NaN()
+		dqn = &results.Row{Response: none, Wait: none, P95: none, P99: none, Cost: none, Energy: none, Missed: results.Number(none)}
+	}
 	row = append(row, string(Done), strconv.Itoa(t.settings.Agent.Train.Steps))
 	numbers(r.Rate, float64(r.Load), r.LinkSpeed, float64(o.Validation), dqn.Response)
 	row = append(row, dqn.CI95.Cells()...)
 	numbers(dqn.Wait, dqn.P95, dqn.Cost, cost(r.Holdout, policies.DQN))
-	row = append(row, strconv.FormatBool(dqn.Unstable), r.Rival)
+	row = append(row, unstable, r.Rival)
 	row = append(row, dqn.Versus.Cells()...)
 	for _, name := range baselines {
 		numbers(cost(r, name))

@@ -20,6 +20,9 @@ type cell struct {
 	settings      settings.Settings
 }
 
+// trains is false of a cell that scores the baselines alone.
+func (c *cell) trains() bool { return c.settings.Agent.Train.Steps > 0 }
+
 // choice is one value of one key, or one variant.
 type choice struct {
 	key, text string

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -35,6 +36,9 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 		files := fmt.Sprintf("%q %d %q %q", e.Graphs, e.GraphsSeed, e.Arrivals.Process, e.Arrivals.Trace)
 		in, ok := known[files]
 		err := cmp.Or(cell.settings.Validate(), results.Options{Episodes: spec.episodes}.Check(e.Episode), checkBaselines(spec.baselines, e))
+		if err == nil && !cell.trains() && spec.baselines != nil && len(spec.baselines) == 0 {
+			err = errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
+		}
 		if !ok && err == nil {
 			in, err = readInputs(cell.settings)
 		}

@@ -89,19 +89,23 @@ func (sc Scenario) Report() *results.Report {
 	report := *sc.Cells[0].Pooled()
 	var agents []results.Row
 	for _, c := range sc.Cells {
-		agent := *c.Pooled().Find(policies.DQN)
-		agent.Name = c.Agent
-		agents = append(agents, agent)
+		for _, agent := range c.Pooled().Agents() {
+			agent.Name = c.Agent
+			agents = append(agents, agent)
+		}
 	}
 	report.Scenario, report.Holdout = sc.Label, nil
-	report.Policies = slices.Concat(agents, sc.Cells[0].Saved, report.Policies[1:])
+	report.Policies = slices.Concat(agents, sc.Cells[0].Saved, report.Policies[len(report.Agents()):])
 	return &report
 }
 
-// Sources opens the scenario's finished runs, to score them anew.
+// Sources opens the agents of the scenario's finished runs, to score them anew.
 func (sc Scenario) Sources() (sources []run.Source, _ error) {
 	for _, c := range sc.Cells {
 		for _, r := range c.Done() {
+			if r.Report.Find(policies.DQN) == nil {
+				continue
+			}
 			source, err := run.Open(string(r.Folder))
 			if err != nil {
 				return nil, err
@@ -111,6 +115,13 @@ func (sc Scenario) Sources() (sources []run.Source, _ error) {
 		}
 	}
 	return sources, nil
+}
+
+// Settings is a source that has the scenario's settings, and no agent.
+func (sc Scenario) Settings() (run.Source, error) {
+	folder := sc.Cells[0].Done()[0].Folder
+	stored, err := folder.Settings()
+	return run.Source{Path: string(folder), Folder: folder, Settings: stored}, err
 }
 
 // Add gives each cell the saved scores that are of its users. It fails if one is of no cell's.

@@ -7,6 +7,8 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/app/run"
@@ -16,7 +18,6 @@ import (
 type Study struct {
 	Keys      []string // VariantKey if there are variants, then the swept settings in the spec's order
 	Cells     []Cell
-	Baselines []string          // that its runs may be scored beside
 	Chosen    []string          // the spec's baselines, or nil for each scenario's usual ones
 	Episodes  int               // of each evaluation
 	ByVariant map[string]string // for each setting that variants give, its value in each
@@ -33,21 +34,25 @@ type Cell struct {
 	Variant string        // or ""
 	Agent   string        // what tells its agent from the others of its scenario
 	Saved   []results.Row // see [Study.Add]
+	Trains  bool          // false if it scores the baselines alone
 
 	peers              string // see [Spec.peers]
 	validationEpisodes int
+	askedLoad          float64 // its arrivals.load, or 0 if it has a rate
 }
 
 // Run is one seed of a cell.
 type Run struct {
 	Seed   uint64
 	Folder run.Folder
-	// Report is the run's evaluation, with the row "dqn" and the baselines; nil until
+	// Report is the run's evaluation, with the baselines and, unless it has no steps, the row "dqn"; nil until
 	// it is done, and if the folder has changed since. It has what eval --json prints,
 	// so no Score and no Responses.
 	Report *results.Report
 	// Validation is the mean cost at which the evaluated weights validated.
 	Validation float64
+
+	failed bool
 }
 
 // outcome is a finished run's file.
@@ -66,8 +71,8 @@ type outcome struct {
 func (t task) outcome() (o outcome, _ error) {
 	path := t.path(outcomeFile)
 	err := readJSON(path, &o)
-	if err == nil && (o.Report == nil || o.Report.Find(policies.DQN) == nil) {
-		err = fmt.Errorf("%s is damaged: it has no %s", path, policies.DQN)
+	if err == nil && (o.Report == nil || len(o.Report.Policies) == 0 || t.trains() && o.Report.Find(policies.DQN) == nil) {
+		err = fmt.Errorf("%s is damaged: it lacks the run's scores", path)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return outcome{}, fmt.Errorf("%w; the sweep's command writes it again", err)
@@ -92,11 +97,17 @@ func Read(dir string) (*Study, error) {
 
 // Study reads the runs' evaluations.
 func (s *Sweep) Study() (*Study, error) {
-	study := &Study{Keys: s.spec.keys, Baselines: s.spec.scoredBaselines(), Chosen: s.spec.baselines, Episodes: s.spec.episodes, ByVariant: s.spec.byVariant()}
+	study := &Study{Keys: s.spec.keys, Chosen: s.spec.baselines, Episodes: s.spec.episodes, ByVariant: s.spec.byVariant()}
 	for i, c := range s.spec.cells {
-		cell := Cell{Label: c.label, Values: c.values, peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
+		cell := Cell{Label: c.label, Trains: c.trains(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
+		if a := c.settings.Env.Arrivals; a.Rate == (env.Range{}) {
+			cell.askedLoad = a.Load.Mean()
+		}
+		for _, value := range c.values {
+			cell.Values = append(cell.Values, display.Plain(value))
+		}
 		if s.spec.variants > 0 {
-			cell.Variant = c.values[0]
+			cell.Variant, cell.Values[0] = c.values[0], c.values[0]
 		}
 		for _, seed := range s.spec.seeds {
 			t := s.task(i, seed)
@@ -107,7 +118,7 @@ func (s *Sweep) Study() (*Study, error) {
 			if o.Report != nil && s.change(t) != "" {
 				o = outcome{}
 			}
-			cell.Runs = append(cell.Runs, Run{seed, t.folder, o.Report, float64(o.Validation)})
+			cell.Runs = append(cell.Runs, Run{seed, t.folder, o.Report, float64(o.Validation), o.Report == nil && exists(t.path(failureFile))})
 		}
 		study.Cells = append(study.Cells, cell)
 	}

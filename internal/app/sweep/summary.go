@@ -18,63 +18,75 @@ import (
 // agent settings are swept, it ranks them on validation.
 func (s *Study) Summary() display.Table {
 	t := display.Table{Header: slices.Clone(s.Keys)}
+	var reports []*results.Report
+	for _, c := range s.Cells {
+		t.Add(slices.Clone(c.Values)...)
+		reports = append(reports, c.Pooled())
+	}
+	column := func(name string, cell func(i int) string) {
+		t.Header = append(t.Header, name)
+		for i := range t.Rows {
+			t.Rows[i] = append(t.Rows[i], cell(i))
+		}
+	}
+	ofReport := func(name string, cell func(*results.Report) string) {
+		column(name, func(i int) string {
+			if reports[i] == nil {
+				return "-"
+			}
+			return cell(reports[i])
+		})
+	}
 	if len(s.Keys) == 0 {
-		t.Header = []string{"cell"}
+		column("cell", func(i int) string { return s.Cells[i].Label })
 	}
-	t.Header = append(t.Header, "seeds")
-	ranked := s.ranked()
-	var validations []float64
-	var ranks []string
-	if ranked {
-		t.Header = append(t.Header, "validation", "rank")
-		validations, ranks = s.ranking()
+	column("seeds", func(i int) string { return fmt.Sprintf("%d/%d", len(s.Cells[i].Done()), len(s.Cells[i].Runs)) })
+	if s.TellsLoad() {
+		ofReport("load", func(r *results.Report) string { return r.LoadText() })
 	}
-	agent := policies.DQN
-	if slices.Contains(s.Keys, VariantKey) {
-		agent = "agent"
+	if s.ranked() {
+		validations, ranks := s.ranking()
+		column("validation", func(i int) string { return display.Figure(validations[i]) })
+		column("rank", func(i int) string { return ranks[i] })
 	}
-	t.Header = slices.Concat(t.Header, []string{agent, "95% interval"}, s.Rivals(), []string{"bound", "hindsight", "vs hindsight"})
-	for i, c := range s.Cells {
-		row, done := slices.Clone(c.Values), c.Done()
-		if len(s.Keys) == 0 {
-			row = []string{c.Label}
+	if s.Trains() {
+		agent := policies.DQN
+		if slices.Contains(s.Keys, VariantKey) {
+			agent = "agent"
 		}
-		row = append(row, fmt.Sprintf("%d/%d", len(done), len(c.Runs)))
-		if ranked {
-			row = append(row, display.Figure(validations[i]), ranks[i])
-		}
-		row = append(row, s.figures(c.Pooled(), len(done))...)
-		for len(row) < len(t.Header) {
-			row = append(row, "-")
-		}
-		t.Add(row...)
+		ofReport(agent, func(r *results.Report) string { return starredCost(r.Find(policies.DQN)) })
+		ofReport("95% interval", intervalOverSeeds)
+	}
+	for _, name := range s.Rivals() {
+		ofReport(name, func(r *results.Report) string { return starredCost(r.Find(name)) })
+	}
+	ofReport("bound", func(r *results.Report) string { return display.Figure(float64(r.Bound)) })
+	ofReport("hindsight", func(r *results.Report) string { return display.Figure(r.HindsightBound()) })
+	if s.Trains() {
+		ofReport("vs hindsight", func(r *results.Report) string {
+			return display.SignedPercent(cost(r, policies.DQN)/r.HindsightBound() - 1)
+		})
 	}
 	return t
 }
 
-func (s *Study) figures(report *results.Report, seeds int) []string {
-	if report == nil {
-		return nil
+func starredCost(row *results.Row) string {
+	if row == nil {
+		return "-"
 	}
-	agent := report.Find(policies.DQN)
-	cells := []string{results.Starred(agent.Cost, agent.Unstable), "-"}
-	if seeds > 1 {
-		cells[1] = agent.CostCI95.String()
+	return results.Starred(row.Cost, row.Unstable)
+}
+
+func intervalOverSeeds(r *results.Report) string {
+	if agent := r.Find(policies.DQN); agent != nil && agent.Seeds > 1 {
+		return agent.CostCI95.String()
 	}
-	for _, name := range s.Rivals() {
-		cell := "-"
-		if row := report.Find(name); row != nil {
-			cell = results.Starred(row.Cost, row.Unstable)
-		}
-		cells = append(cells, cell)
-	}
-	hindsight := report.HindsightBound()
-	return append(cells, display.Figure(float64(report.Bound)), display.Figure(hindsight), display.SignedPercent(agent.Cost/hindsight-1))
+	return "-"
 }
 
 // ranked reports whether cells can differ in ways that leave the validation's users as they are.
 func (s *Study) ranked() bool {
-	return slices.ContainsFunc(s.Keys, func(key string) bool {
+	return s.Trains() && slices.ContainsFunc(s.Keys, func(key string) bool {
 		return key == VariantKey || run.IsAgentKey(key) && key != "train.validation_episodes"
 	})
 }
@@ -126,7 +138,11 @@ func (s *Study) Legend() string {
 			return row.Unstable && (row.Name == policies.DQN || slices.Contains(s.Rivals(), row.Name))
 		})
 	}
-	text := "Figures are " + objective.Objective() + "s; the interval is over the seeds.\n" + results.HindsightLegend + "\n"
+	text := "Figures are " + objective.Objective() + "s"
+	if s.Trains() {
+		text += "; the interval is over the seeds"
+	}
+	text += ".\n" + results.HindsightLegend + "\n"
 	if s.ranked() {
 		text += "Agent settings are ranked within each scenario, on validation alone.\n"
 	}
@@ -138,7 +154,7 @@ func (s *Study) Legend() string {
 
 // Across is one metric of the study's agents and baselines, scenario by scenario.
 func (s *Study) Across(metric results.Metric) (results.Across, error) {
-	across := results.Across{Metric: metric}
+	across := results.Across{Metric: metric, Loads: s.TellsLoad()}
 	for _, sc := range s.Scenarios() {
 		across.Reports = append(across.Reports, sc.Report())
 	}

@@ -72,18 +72,19 @@ func (s *Sweep) finish(ctx context.Context, t task, c *console.Console, job run.
 	if err != nil {
 		return err
 	}
-	source, err := run.Open(string(t.folder))
-	if err != nil {
+	o, lineup := outcome{Baselines: t.baselines, Validation: results.Number(validation(t.folder))}, policies.Lineup{Baselines: t.baselines}
+	if t.trains() {
+		source, err := run.Open(string(t.folder))
+		if err != nil {
+			return err
+		}
+		o.Weights, lineup.Agents = weightsHash(source.Checkpoint), run.Agents(source)
+	}
+	if o.Report, err = setup.Score(ctx, lineup, s.spec.evaluation()); err != nil {
 		return err
 	}
-	report, err := setup.Score(ctx, policies.Lineup{Agents: run.Agents(source), Baselines: t.baselines}, s.spec.evaluation())
-	if err != nil {
-		return err
-	}
-	return writeJSON(t.path(outcomeFile), outcome{
-		Seconds: time.Since(began).Seconds(), Report: report, Baselines: t.baselines,
-		Weights: weightsHash(source.Checkpoint), Validation: results.Number(validation(t.folder)),
-	})
+	o.Seconds = time.Since(began).Seconds()
+	return writeJSON(t.path(outcomeFile), o)
 }
 
 func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.Job) (*run.Setup, error) {
@@ -91,8 +92,15 @@ func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.J
 	if change := s.change(t); change != "" {
 		return nil, fmt.Errorf("the folder holds another run than the spec asks for: %s; %s", change, advice)
 	}
-	if t.folder.Exists() {
+	if t.folder.Exists() && t.trains() {
 		return run.Resume(ctx, t.folder, c, job)
+	}
+	if t.folder.Exists() {
+		stored, err := t.folder.Settings()
+		if err != nil {
+			return nil, err
+		}
+		return run.Prepare(ctx, stored, c)
 	}
 	chosen := t.settings
 	chosen.Agent.Train.Seed = t.seed
@@ -123,6 +131,9 @@ func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.J
 	}
 	if err := writeJSON(t.path(originFile), origin); err != nil {
 		return nil, err
+	}
+	if !t.trains() {
+		return setup, t.folder.KeepScenario(setup)
 	}
 	return setup, run.Start(ctx, t.folder, setup, job)
 }
