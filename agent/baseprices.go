@@ -76,7 +76,7 @@ func (b *basePrices) referenceCost(u env.User) float64 {
 		return cost
 	}
 	least := math.Inf(1)
-	if cell := &u.At(0).Table.Local; b.local {
+	if cell := &u.At(0).Table.Local; b.local && u.Profile.CanRunLocally() {
 		least = cost(cell.Cost, cell.RunTime)
 	}
 	for site, price := range b.bySite {

@@ -52,7 +52,7 @@ func (e *scenarioEnv) reset(episode int) []float32 {
 }
 
 func (e *scenarioEnv) step(action int) ([]float32, float64, bool, bool) {
-	state, reward, terminated, truncated := e.env.Take(e.sc.Option(action))
+	state, reward, terminated, truncated := e.env.Act(action)
 	e.head.observe(state, e.acting, e.state)
 	e.reward = reward
 	if e.shaping != nil {

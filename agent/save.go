@@ -3,7 +3,6 @@ package agent
 import (
 	"bufio"
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/gob"
 	"encoding/json"
@@ -11,19 +10,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"maps"
-	"math"
-	"reflect"
-	"slices"
-
-	"github.com/allot-rl/allot/env"
 )
 
 // A saved trainer is a line with the format version, a snapshot in gob, the
 // replay buffer, and the CRC-32C of all that.
 const (
 	stateLine   = "allot training state %d\n"
-	stateFormat = 2
+	stateFormat = 3
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -48,76 +41,6 @@ type learned struct {
 	Errors []float32
 }
 
-// run is what must not change between saving and loading.
-type run struct {
-	Settings Settings
-	Subject  subject
-}
-
-// subject identifies a scenario, wherever its files are.
-type subject struct {
-	Settings env.Settings
-	Graphs   int
-	Digest   uint32 // of the graphs' total work and data, and of the trace's times
-	Content  string // see contentOf; early states lack it
-}
-
-func subjectOf(sc *env.Scenario) subject {
-	s := sc.Settings()
-	s.Graphs, s.Arrivals.Trace = nil, ""
-	s.Arrivals.TimeColumn, s.Arrivals.GraphColumn, s.Arrivals.DateOrder = "", "", ""
-	s.Arrivals.TimeUnit, s.Arrivals.TimeFormat = "", ""
-	numbers := sc.Weights()
-	for _, g := range sc.Library() {
-		numbers = append(numbers, g.TotalWork(), g.TotalEdgeData())
-	}
-	if trace := sc.Trace(); trace != nil {
-		numbers = append(numbers, trace.Times...)
-	}
-	digest := crc32.New(castagnoli)
-	_ = binary.Write(digest, binary.LittleEndian, numbers) // a hash takes all
-	return subject{s, len(sc.Profiles()), digest.Sum32(), contentOf(sc)}
-}
-
-// contentOf hashes every task and edge, and the graphs and kinds that a trace names. Graphs'
-// names are left out, as they change nothing. Saved states hold it, so it must not change.
-func contentOf(sc *env.Scenario) string {
-	hash := sha256.New()
-	var row []byte
-	add := func(numbers ...float64) {
-		row = row[:0]
-		for _, x := range numbers {
-			if x == 0 {
-				x = 0 // a file does not keep the sign of a zero
-			}
-			row = binary.LittleEndian.AppendUint64(row, math.Float64bits(x))
-		}
-		hash.Write(row)
-	}
-	index := map[string]int{}
-	for i, g := range sc.Library() {
-		index[g.Name] = i
-		add(float64(len(g.Tasks)), float64(len(g.Edges)), g.Deadline)
-		for _, t := range g.Tasks {
-			add(t.Work, t.Input, t.Output, float64(len(t.Pin)))
-			hash.Write([]byte(t.Pin))
-		}
-		for _, e := range g.Edges {
-			add(float64(e.From), float64(e.To), e.Data)
-		}
-	}
-	if trace := sc.Trace(); trace != nil {
-		for _, name := range trace.Graphs {
-			add(float64(index[name]))
-		}
-		for _, column := range slices.Sorted(maps.Keys(trace.Kinds)) {
-			hash.Write([]byte(column))
-			add(trace.Kinds[column]...)
-		}
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
 // Save writes all that Load needs to go on from here, the best weights included.
 func (t *Trainer) Save(w io.Writer) error { return t.save(w, t.buffer.Save) }
 
@@ -135,7 +58,7 @@ func (t *Trainer) save(w io.Writer, saveBuffer func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	identity, err := json.Marshal(run{t.settings, t.subject})
+	identity, err := json.Marshal(t.run())
 	if err != nil {
 		return err
 	}
@@ -258,21 +181,4 @@ func verified(r io.ReadSeeker) (*bufio.Reader, error) {
 	}
 	_, err = body.ReadString('\n')
 	return body, err
-}
-
-// sameRun lays the saved run over this one, so that what a later version
-// adds is no difference.
-func (t *Trainer) sameRun(saved []byte) error {
-	own, err := json.Marshal(run{t.settings, t.subject})
-	var now, then run
-	if err = cmp.Or(err, json.Unmarshal(own, &now), json.Unmarshal(own, &then), json.Unmarshal(saved, &then)); err != nil {
-		return fmt.Errorf("the training state cannot be read: %w", err)
-	}
-	if len(now.Settings.Agent.Hidden)+len(then.Settings.Agent.Hidden) == 0 {
-		then.Settings.Agent.Hidden = now.Settings.Agent.Hidden
-	}
-	if !reflect.DeepEqual(now, then) {
-		return errors.New("the settings, the graphs or the trace are not those that the training state was saved with")
-	}
-	return nil
 }

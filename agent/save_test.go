@@ -161,7 +161,7 @@ func TestLoadRefusesAnotherGraphOfTheSameTotals(t *testing.T) {
 			t.Errorf("another %s gives %v", name, err)
 		}
 	}
-	noError(t, start(func(g *graphs.Graph) { g.Name, g.Tasks[0].ID = "renamed", "z" }).Load(saved(t, first)))
+	noError(t, start(func(*graphs.Graph) {}).Load(saved(t, first)))
 }
 
 func TestLoadRefusesWhatIsNotThisRun(t *testing.T) {

@@ -35,7 +35,7 @@ type Trainer struct {
 	env          environment
 	head         head
 	architecture architecture
-	subject      subject
+	scenario     *env.Scenario   // nil for an environment of the user's
 	acting       *models.Network // the online network, as the last finished round left it
 	learner      *learner
 	overlap      *overlap
@@ -71,7 +71,7 @@ func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	a := architectureFor(sc, s.Agent)
 	h := a.newHead(sc)
 	e := &scenarioEnv{sc: sc, env: sc.NewEnv(), head: h, training: s.Train, unit: 1, state: make([]float32, h.width())}
-	t := &Trainer{settings: s, env: e, head: h, architecture: a, subject: subjectOf(sc), stretch: 1}
+	t := &Trainer{settings: s, env: e, head: h, architecture: a, scenario: sc, stretch: 1}
 	switch {
 	case ownReward:
 		e.unit = rewardSize(sc)

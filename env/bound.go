@@ -32,8 +32,8 @@ func (sc *Scenario) Capacity() float64 { return sc.all.capacity }
 func (sc *Scenario) CapacityIn(phase Phase) float64 { return sc.mixIn(phase).capacity }
 
 // Bound is a mean cost (the mean response, unless energy or misses have a weight)
-// that no policy beats in the long run. Above capacity it is NaN, unless users may
-// run locally. For one site, with T an option's expected cost without waiting:
+// that no policy beats in the long run. Above [Scenario.HighestRate] it is NaN.
+// For one site, with T an option's expected cost without waiting:
 //
 //	max over p, q ≥ 0 of E[min over options of T + H·(pc + qb)] − (pC + qB)/rate
 //
@@ -41,7 +41,7 @@ func (sc *Scenario) CapacityIn(phase Phase) float64 { return sc.mixIn(phase).cap
 // sample can fall below it; [HindsightBounds] has neither fault. Over a range of rates
 // it is their mean bound; of a trace, that of the later part, with its rate and its graphs.
 func (sc *Scenario) Bound() float64 {
-	rates, factor, limit := sc.settings.Arrivals.Rate, 1.0, sc.testing.highestRate()
+	rates, factor, limit := sc.settings.Arrivals.Rate, 1.0, sc.testing.highestRate
 	if sc.trace != nil {
 		whole, _, later := sc.trace.Rates()
 		factor = later / whole
@@ -61,10 +61,10 @@ func (sc *Scenario) Bound() float64 {
 
 // SitePrices are each site's p and q of [Scenario.Bound] at a rate: what one more core,
 // and one more unit of bandwidth, would save in time per time if nobody ever
-// waited. A rate above capacity counts as just below it, unless users may run locally.
+// waited. A rate above [Scenario.HighestRate] counts as just below it.
 // The graphs are those of training.
 func (sc *Scenario) SitePrices(rate float64) []Price {
-	return slices.Clone(sc.boundAt(sc.training, min(rate, 0.99*sc.training.highestRate())).prices)
+	return slices.Clone(sc.boundAt(sc.training, min(rate, 0.99*sc.training.highestRate)).prices)
 }
 
 // FluidPrices are the [Scenario.SitePrices] of the first site.
@@ -73,16 +73,25 @@ func (sc *Scenario) FluidPrices(rate float64) (perCore, perUnit float64) {
 	return price.Core, price.Unit
 }
 
-// highestRate is the highest at which there is a bound.
-func (m *mix) highestRate() float64 {
+// HighestRate is the rate above which the queue grows under any policy. It is the
+// capacity, unless users may run locally. Then only those who are pinned to the edge
+// limit it, and without any it is +Inf.
+func (sc *Scenario) HighestRate() float64 { return sc.all.highestRate }
+
+// HighestRateIn is that for the users of one phase.
+func (sc *Scenario) HighestRateIn(phase Phase) float64 { return sc.mixIn(phase).highestRate }
+
+func (m *mix) findRates() {
+	m.capacity, m.theta = m.findCapacity(nil)
+	m.highestRate = m.capacity
 	if m.rules.local {
-		return math.Inf(1)
+		m.highestRate, _ = m.findCapacity(func(*Profile, float64, float64) float64 { return 0 })
 	}
-	return m.capacity
 }
 
-func (m *mix) findCapacity() (capacity, theta float64) {
-	f, gap := m.newFluid(nil), 0.0
+// findCapacity lets users run locally if it is given a costFunc, which must give 0.
+func (m *mix) findCapacity(free costFunc) (capacity, theta float64) {
+	f, gap := m.newFluid(free), 0.0
 	if len(m.sites) == 1 {
 		gap, theta = concave.Between(0, 1, func(theta float64) float64 {
 			return f.leastPriced(f.perPool([]float64{theta, 1 - theta}, 1))

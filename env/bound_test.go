@@ -234,18 +234,3 @@ func TestWarnings(t *testing.T) {
 		t.Errorf("warnings %q, pool %+v", said, sc.Settings().Pool)
 	}
 }
-
-func TestAutoLinkSpeed(t *testing.T) {
-	g := bag("g", 2, 4)
-	g.Tasks[0].Input, g.Tasks[1].Output, g.Edges = 10, 20, []graphs.Edge{{From: 0, To: 1, Data: 30}}
-	idle := bag("idle", 0)
-	idle.Tasks[0].Input = 5
-	s := small()
-	s.Platform.DeviceSpeed = 2
-	for g, want := range map[*graphs.Graph]float64{g: 60 / 3, bag("no data", 1): 1, idle: 1} {
-		_, resolved, err := env.LoadLibrary(s, env.Options{Library: []*graphs.Graph{g}})
-		if err != nil || resolved.Platform.LinkSpeed != want {
-			t.Errorf("%s: link speed %v, want %v (%v)", g.Name, resolved.Platform.LinkSpeed, want, err)
-		}
-	}
-}

@@ -1,56 +1,284 @@
 package env
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
 )
 
-// LoadLibrary reads or generates the graphs of s, and returns them with s as it
-// applies to them: an auto link speed is a number, and no grant exceeds the pool.
-// [NewScenario] does this itself; it is for planning without a queue.
-func LoadLibrary(s Settings, o Options) ([]*graphs.Graph, Settings, error) {
-	err := s.Validate()
-	if err != nil {
-		return nil, s, err
+// This file resolves every setting that may be left to follow from others, and notes it in
+// [Settings.Derived]. The link and the units come first, since plans depend on them. The
+// others follow from the plans.
+const (
+	keyLink    = "platform.link_speed"
+	keyUnits   = "pool.bandwidth"
+	keyBestRun = "objective.best_run_times"
+	keyRate    = "arrivals.rate"
+	keyUsers   = "episode.users"
+	keyWarmup  = "episode.warmup"
+	keyDepth   = "queue.depth"
+)
+
+// IsDerived reports whether the value of a key was derived, and not given.
+func (s Settings) IsDerived(key string) bool { return slices.Contains(s.Derived, key) }
+
+// MarkDerived records whether it was. Copies of the settings keep their own records.
+func (s *Settings) MarkDerived(key string, derived bool) {
+	var keys []string
+	for _, k := range [...]string{keyLink, keyUnits, keyBestRun, keyRate, keyUsers, keyWarmup, keyDepth} {
+		if k == key && derived || k != key && s.IsDerived(k) {
+			keys = append(keys, k)
+		}
 	}
-	library, err := readLibrary(s, o)
-	if err != nil {
-		return nil, s, err
+	s.Derived = keys
+}
+
+// FollowPool lets a derived queue depth and episode length be derived again. The rate,
+// the link and the deadlines stay, so that another pool meets the same traffic.
+func (s *Settings) FollowPool() {
+	if s.IsDerived(keyUsers) {
+		s.Episode.Users, s.Episode.AutoUsers = defaultUsers, true
 	}
-	if s.Platform.LinkSpeed == 0 {
-		s.Platform.LinkSpeed = autoLinkSpeed(library, s.Platform.DeviceSpeed)
+	if s.IsDerived(keyWarmup) {
+		s.Episode.Warmup, s.Episode.AutoWarmup = 0, true
 	}
+	if s.IsDerived(keyDepth) {
+		s.Queue.Depth = 0
+	}
+	for _, key := range [...]string{keyUsers, keyWarmup, keyDepth} {
+		s.MarkDerived(key, false)
+	}
+}
+
+// Lend gives other settings this scenario's traffic, where they leave it open: a load
+// becomes that share of this scenario's capacity, an auto link is this one's, and on the
+// same graphs deadline_factor multiplies this one's best run times.
+func (sc *Scenario) Lend(s Settings) Settings {
+	own, a := &sc.settings, &s.Arrivals
+	if s.Platform.LinkSpeed == 0 && own.IsDerived(keyLink) {
+		s.Platform.LinkSpeed = own.Platform.LinkSpeed
+		s.MarkDerived(keyLink, true)
+	}
+	if a.Rate == (Range{}) && a.Load != (Range{}) && !sc.all.unlimited() {
+		a.Rate, a.Load = sc.rateAt(a.Load), Range{}
+		s.MarkDerived(keyRate, true)
+	}
+	sameGraphs := slices.Equal(s.Graphs, own.Graphs) && (len(s.Graphs) > 0 || s.GraphsSeed == own.GraphsSeed)
+	if s.Objective.DeadlineFactor > 0 && s.Objective.BestRunTimes == nil && sameGraphs {
+		s.Objective.BestRunTimes = slices.Clone(own.Objective.BestRunTimes)
+		if s.Objective.BestRunTimes == nil {
+			s.Objective.BestRunTimes = sc.bestRunTimes()
+		}
+	}
+	return s
+}
+
+// deriveLink makes the data of the users' graphs take as long at one unit as their work
+// at speed 1. The trace may be nil.
+func (s *Settings) deriveLink(library []*graphs.Graph, t *Trace) {
+	if s.Platform.LinkSpeed != 0 {
+		return
+	}
+	var work, data float64
+	for i, weight := range frequencies(library, t) {
+		g := library[i]
+		work += weight * g.TotalWork()
+		data += weight * g.TotalEdgeData()
+		for _, task := range g.Tasks {
+			data += weight * (task.Input + task.Output)
+		}
+	}
+	s.Platform.LinkSpeed = data / work
+	if !(s.Platform.LinkSpeed > 0) || math.IsInf(s.Platform.LinkSpeed, 1) {
+		s.Platform.LinkSpeed = 1
+	}
+	s.MarkDerived(keyLink, true)
+}
+
+// frequencies say how often users have each graph, in any unit.
+func frequencies(library []*graphs.Graph, t *Trace) []float64 {
+	counts := make([]float64, len(library))
+	if t != nil && t.graphs != nil {
+		for _, graph := range t.graphs {
+			counts[graph]++
+		}
+		return counts
+	}
+	for i, g := range library {
+		counts[i] = cmp.Or(g.Weight, 1)
+	}
+	return counts
+}
+
+// checkAutoLink refuses an auto link beside speeds in physical units, for which it
+// would be thousands of times too slow.
+func (s Settings) checkAutoLink(library []*graphs.Graph) error {
+	const physical = 1000
+	hasData := func(g *graphs.Graph) bool {
+		return g.TotalEdgeData() > 0 || slices.ContainsFunc(g.Tasks, func(t graphs.Task) bool { return t.Input+t.Output > 0 })
+	}
+	slowest := min(s.Platform.DeviceSpeed, s.Platform.EdgeSpeed)
+	if slowest < physical || !s.IsDerived(keyLink) || !slices.ContainsFunc(library, hasData) {
+		return nil
+	}
+	return fmt.Errorf("platform.link_speed is auto, which suits speeds near 1, but the cores run at %g or more; give the link's speed, such as 100Mbit/s", slowest)
+}
+
+// units is the bandwidth of a site. On an unlimited link every grant takes one unit, so a
+// unit for each core keeps nobody waiting. The settings keep the number that was given,
+// which holds again on another link.
+func (s Settings) units(cores, given int) int {
+	if s.Platform.LinkSpeed == plan.Unlimited {
+		return max(given, cores)
+	}
+	return given
+}
+
+// deriveGrid lowers the largest grant to the largest site.
+func (s *Settings) deriveGrid(o Options) {
 	largest := s.largestGrant()
 	if s.Pool.MaxCores > largest.Cores {
 		o.warn("pool.max_cores is lowered from %d to the pool's %d", s.Pool.MaxCores, largest.Cores)
 		s.Pool.MaxCores = largest.Cores
 	}
-	if s.Pool.MaxBandwidth > largest.Bandwidth {
+	unlimited := s.Platform.LinkSpeed == plan.Unlimited
+	if s.Pool.MaxBandwidth > largest.Bandwidth && !unlimited {
 		o.warn("pool.max_bandwidth is lowered from %d to the pool's %d", s.Pool.MaxBandwidth, largest.Bandwidth)
-		s.Pool.MaxBandwidth = largest.Bandwidth
 	}
-	if s.Platform.LinkSpeed == plan.Unlimited && largest.Bandwidth < largest.Cores {
-		o.warn("every grant takes a unit of bandwidth even on an unlimited link, so at most %d users run at once; raise pool.bandwidth to %d to lift that",
-			largest.Bandwidth, largest.Cores)
-	}
-	return library, s, nil
+	s.Pool.MaxBandwidth = min(s.Pool.MaxBandwidth, largest.Bandwidth)
+	s.MarkDerived(keyUnits, unlimited)
 }
 
-// autoLinkSpeed makes the library's data take as long at one unit as its work
-// on one device core.
-func autoLinkSpeed(library []*graphs.Graph, deviceSpeed float64) float64 {
-	var work, data float64
-	for _, g := range library {
-		work += g.TotalWork()
-		data += g.TotalEdgeData()
-		for _, t := range g.Tasks {
-			data += t.Input + t.Output
-		}
+// deriveDeadlines finds what deadline_factor multiplies. Given times that are the
+// scenario's own count as derived, so that the fingerprint is the same.
+func (sc *Scenario) deriveDeadlines() error {
+	o, own := &sc.settings.Objective, sc.bestRunTimes()
+	switch {
+	case o.DeadlineFactor == 0:
+		o.BestRunTimes = nil
+	case o.BestRunTimes == nil:
+		o.BestRunTimes = own
+	case len(o.BestRunTimes) != len(own):
+		return fmt.Errorf("%s has %d times for %d graphs; give one for each, or auto", keyBestRun, len(o.BestRunTimes), len(own))
 	}
-	if speed := data / (work / deviceSpeed); speed > 0 && !math.IsInf(speed, 1) {
-		return speed
+	sc.settings.MarkDerived(keyBestRun, slices.Equal(o.BestRunTimes, own))
+	return nil
+}
+
+// bestRunTimes are those of the library on the nominal platform.
+func (sc *Scenario) bestRunTimes() (times []float64) {
+	for _, table := range sc.tables[sc.settings.Platform] {
+		times = append(times, bestRunTime(table))
 	}
-	return 1
+	return times
+}
+
+func bestRunTime(table *plan.Table) float64 {
+	best := math.Inf(1)
+	for _, cell := range table.Cells {
+		best = min(best, cell.RunTime)
+	}
+	return best
+}
+
+func (sc *Scenario) deriveRate() error {
+	a := &sc.settings.Arrivals
+	if a.Rate == (Range{}) {
+		sc.settings.MarkDerived(keyRate, true)
+	}
+	switch {
+	case a.Rate != Range{}:
+	case a.Load == Range{} && sc.trace != nil:
+		a.Rate = Exactly(rateOf(sc.trace.Times))
+	case a.Load == Range{}:
+		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
+	case sc.all.unlimited() && sc.all.mean(func(p *Profile) float64 { return p.Graph.TotalWork() }) == 0:
+		return errors.New("offloading does not pay at any platform.link_speed, since the graphs have no work, so capacity is unlimited and arrivals.load means nothing; set arrivals.rate")
+	case sc.all.unlimited():
+		return fmt.Errorf("offloading does not pay at platform.link_speed %.4g: every graph has a grant that it never holds, "+
+			"so capacity is unlimited and arrivals.load means nothing; set a faster platform.link_speed, or arrivals.rate",
+			sc.settings.Platform.LinkSpeed)
+	default:
+		a.Rate = sc.rateAt(a.Load)
+	}
+	a.Load = Range{}
+	if a.Rate.High > sc.HighestRate() {
+		sc.options.warn("the rate %.4g is above the capacity of %.4g: the queue grows under any policy", a.Rate.High, sc.HighestRate())
+	}
+	return a.validateRate()
+}
+
+func (sc *Scenario) rateAt(load Range) Range {
+	return Range{load.Low * sc.Capacity(), load.High * sc.Capacity()}
+}
+
+// The default depth and episode suit up to so many users at once: a pool of the presets' 40 cores.
+const smallPool = 40
+
+// atOnce is about how many users the pool serves at once.
+func (sc *Scenario) atOnce() float64 {
+	return min(sc.scale.Hold/sc.scale.Gap, sc.settings.Arrivals.Rate.High*sc.scale.Time)
+}
+
+// deriveEpisode makes episodes show the long run. One starts empty, so the pool must turn
+// over many times in it, and a turnover is as many users as the pool serves at once.
+func (sc *Scenario) deriveEpisode() {
+	const (
+		turnovers       = 50        // as in the presets' episodes
+		warmupTurnovers = 15        // filling takes a few, and the queue of a busy pool some more to settle
+		most            = 2_000_000 // keeps 100 episodes within the limit of an evaluation
+	)
+	users, warmup, atOnce := defaultUsers, 0, sc.atOnce()
+	large := !atMost(atOnce, smallPool)
+	if large {
+		users, warmup = min(roundUp(turnovers*atOnce), most), min(roundUp(warmupTurnovers*atOnce), most)
+	}
+	if t := sc.trace; t != nil { // most of the later part must be left to count
+		warmup = min(warmup, (len(t.Times)-t.Split)/4)
+	}
+	e := &sc.settings.Episode
+	if e.AutoUsers && e.Users == defaultUsers {
+		e.Users = users
+		sc.settings.MarkDerived(keyUsers, true)
+	}
+	if e.AutoWarmup && e.Warmup == 0 {
+		e.Warmup = warmup
+		sc.settings.MarkDerived(keyWarmup, true)
+	}
+	e.AutoUsers, e.AutoWarmup = false, false
+	if large && e.Warmup+e.Users < users/2 {
+		sc.options.warn("the pool serves about %.0f users at once, so episodes of %d users after a warm-up of %d flatter a policy "+
+			"that cannot keep up; episode.users=auto and episode.warmup=auto give %d and %d", atOnce, e.Users, e.Warmup, users, warmup)
+	}
+}
+
+// deriveDepth gives a booking to all who wait in the ordinary course of things. They grow
+// in number with the pool, and those in their lead time count among them.
+func (sc *Scenario) deriveDepth() {
+	const bursts = 3 // times the mean number in their lead time
+	depth, q := defaultDepth, &sc.settings.Queue
+	leading := sc.settings.Arrivals.Rate.High * sc.all.mean(func(p *Profile) float64 { return p.reference.LeadTime })
+	if need := max(defaultDepth*sc.atOnce()/smallPool, bursts*leading); sc.rules.onArrival && !atMost(need, defaultDepth) {
+		depth = roundUp(min(need, maxDepth))
+	}
+	if q.Depth == 0 {
+		q.Depth = depth
+		sc.settings.MarkDerived(keyDepth, true)
+	}
+	sc.rules.depth = q.Depth
+	if leading /= float64(len(sc.sites)); leading > float64(q.Depth)/2 {
+		sc.options.warn("about %.0f users of a site are in their lead time at once, and take places of queue.depth %d, so users will wait beside a free pool; auto gives %d",
+			leading, q.Depth, depth)
+	}
+}
+
+// roundUp rounds up to two significant digits.
+func roundUp(x float64) int {
+	step := math.Pow10(int(math.Log10(x)) - 1)
+	return int(math.Ceil(x/step) * step)
 }

@@ -55,8 +55,8 @@ func (d *Dispatcher) Undecided() bool {
 }
 
 // Book gives the head user the site and the grant of an option, which must be one
-// that [Scenario.Check] allows. A user whose plan under that grant uses none of it runs
-// locally, if queue.local allows it. The booking holds until the next call of any method.
+// that [State.Check] allows. A user whose plan under that grant uses none of it runs
+// locally, if it may. The booking holds until the next call of any method.
 func (d *Dispatcher) Book(o Option) *Booking { return d.book(o.Site, o.Grant) }
 
 func (d *Dispatcher) book(site int, g Grant) *Booking {
@@ -64,7 +64,7 @@ func (d *Dispatcher) book(site int, g Grant) *Booking {
 	u := s.undecided.at(0)
 	if s.onArrival || site == NoSite {
 		b.set(u, site, s.cut(site, g), s.now)
-		if s.local && b.HoldTime == 0 && u.cell(NoSite, g).Cost <= b.planned.Cost {
+		if b.HoldTime == 0 && s.MayRunLocally() && u.cell(NoSite, g).Cost <= b.planned.Cost {
 			site = NoSite
 			b.set(u, site, Grant{}, s.now)
 		}
@@ -76,7 +76,7 @@ func (d *Dispatcher) book(site int, g Grant) *Booking {
 	} else {
 		at := &s.sites[0]
 		b, at.due = at.waiting.only(), s.now
-		b.set(u, site, g, s.now)
+		b.set(u, site, s.cut(site, g), s.now)
 	}
 	s.undecided.drop(1)
 	s.decided++

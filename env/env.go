@@ -66,9 +66,19 @@ func (e *Env) Step(g Grant) (state *State, reward float64, terminated, truncated
 	return e.take(0, g)
 }
 
-// Take is Step for an option. It panics if [Scenario.Check] refuses the option.
+// Take is Step for an option. It panics if [State.Check] refuses the option.
 func (e *Env) Take(option Option) (state *State, reward float64, terminated, truncated bool) {
 	return e.take(option.Site, option.Grant)
+}
+
+// Act is Take for a numbered action. A learner without a mask may ask a user to run
+// locally who is pinned to the edge. That user gets the smallest grant.
+func (e *Env) Act(action int) (state *State, reward float64, terminated, truncated bool) {
+	option := e.sc.Option(action)
+	if option.Local() && e.running && e.d.state.Head().Profile.pinned {
+		return e.Step(Grant{1, 1})
+	}
+	return e.Take(option)
 }
 
 func (e *Env) take(site int, g Grant) (state *State, reward float64, terminated, truncated bool) {
@@ -76,7 +86,7 @@ func (e *Env) take(site int, g Grant) (state *State, reward float64, terminated,
 		panic("env: Step needs a Reset first")
 	}
 	if !e.allows(site, g) {
-		panic("env: " + e.sc.Check(Option{Site: site, Grant: g}).Error())
+		panic("env: " + e.d.state.Check(Option{Site: site, Grant: g}).Error())
 	}
 	state, o := e.d.State(), &e.last[0]
 	o.fill(e.d.book(site, g))
@@ -126,10 +136,10 @@ func (e *Env) Served() []Outcome {
 	return e.last[:]
 }
 
-// allows is [Scenario.Check] without the reason.
+// allows is [State.Check] without the reason.
 func (e *Env) allows(site int, g Grant) bool {
 	if site == NoSite {
-		return e.local
+		return e.local && !e.d.state.undecided.at(0).Profile.pinned
 	}
 	pool := &e.sc.pool
 	return uint(site) < uint(len(e.lent)) && uint(g.Cores-1) < uint(pool.MaxCores) && uint(g.Bandwidth-1) < uint(pool.MaxBandwidth)

@@ -75,7 +75,7 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 		}
 		option := Decide(policy, state)
 		if !e.allows(option.Site, option.Grant) {
-			return Means{}, sc.Check(option)
+			return Means{}, state.Check(option)
 		}
 		state, _, _, _ = e.take(option.Site, option.Grant)
 		if step := &e.last[0]; step.ID >= warmup {

@@ -55,7 +55,7 @@ func (m *mix) newFluid(costOf costFunc) *fluid {
 	for i, c := range m.classes {
 		options := &f.byClass[i]
 		options.local, options.atSites = math.Inf(1), make([][][]fluidOption, n)
-		if cell := c.atSites[0][0].Table.Local; costOf != nil && m.rules.local {
+		if cell := c.atSites[0][0].Table.Local; costOf != nil && m.rules.mayRunLocally(c.profile) {
 			options.local = costOf(c.profile, cell.Cost, cell.RunTime)
 		}
 		for site, links := range c.atSites {

@@ -3,14 +3,11 @@ package env
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/allot-rl/allot/internal/cache"
 	"github.com/allot-rl/allot/internal/hindsight"
 	"github.com/allot-rl/allot/internal/parallel"
 )
@@ -19,8 +16,9 @@ import (
 // policy is below on those very users, even one that knows the future. So
 // bounds[i] ≤ score[i].Cost, and [NewEstimate] gives their mean.
 //
-// It holds for policies that play this scenario by its rules. It need not hold for
-// [Local] where queue.local is off, nor for a policy that plays other settings, such as
+// It holds for policies that reserve one grant for each user, by this scenario's rules.
+// Sharing cores task by task can do better. Nor need it hold for
+// [Local] where queue.local is off, or for a policy that plays other settings, such as
 // those of [Scenario.AtHead].
 //
 // It works on all cores, and the result does not depend on how many there are. It is
@@ -35,13 +33,9 @@ func HindsightBounds(ctx context.Context, sc *Scenario, ev Evaluation) ([]float6
 	case ev.Phase == Testing && sc.trace != nil:
 		ev.Episodes = min(ev.Episodes, sc.Windows())
 	}
-	h := newHindsight(sc, ev)
-	key, err := h.key(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return cache.Get(ctx, sc.options.CacheDir, "hindsight", key, func() ([]float64, error) {
-		bounds := make([]float64, ev.Episodes)
+	key := fmt.Sprintln(hindsightVersion, ev.Phase, ev.Seed, ev.Episodes)
+	return Cached(ctx, sc, "hindsight", key, func() ([]float64, error) {
+		h, bounds := newHindsight(sc, ev), make([]float64, ev.Episodes)
 		err := parallel.For(ctx, ev.Episodes, func(episode int) (err error) {
 			bounds[episode], err = h.bound(ctx, episode)
 			return err
@@ -54,7 +48,7 @@ func HindsightBounds(ctx context.Context, sc *Scenario, ev Evaluation) ([]float6
 }
 
 const (
-	hindsightVersion = 3 // of the method, for the cache
+	hindsightVersion = 4 // of the method, for the cache
 
 	// With Poisson arrivals more steps add about 0.2%. A miss weight needs far higher prices.
 	hindsightSteps, hindsightStepsForMisses = 20, 60
@@ -133,7 +127,7 @@ func (sc *Scenario) hindsightOptions(p *Profile, site int) (options []hindsight.
 			Cost:  c.Cost, Lead: c.LeadTime, Hold: c.HoldTime * (1 - hindsightMargin), Run: c.RunTime,
 		})
 	}
-	if local := p.Table.Local; sc.rules.local && site == 0 {
+	if local := p.Table.Local; sc.rules.mayRunLocally(p) && site == 0 {
 		options = append(options, hindsight.Option{Cost: local.Cost, Run: local.RunTime})
 	}
 	slices.SortStableFunc(options, func(a, b hindsight.Option) int { return cmp.Compare(a.Cost, b.Cost) })
@@ -184,41 +178,4 @@ func (h *hindsightTask) bound(ctx context.Context, episode int) (float64, error)
 		err = overflow
 	}
 	return max(sum, 0) / float64(h.users) * (1 - hindsightMargin), err
-}
-
-// key has all that the solver is given. It hashes the users themselves and not the
-// settings that they come from, so it covers a trace, and an arrival process of one's own.
-func (h *hindsightTask) key(ctx context.Context) ([]byte, error) {
-	episodes := make([][]byte, h.ev.Episodes)
-	err := parallel.For(ctx, len(episodes), func(episode int) error {
-		hash, words := sha256.New(), []byte(nil)
-		err := h.eachUser(ctx, episode, func(u *User) error {
-			words = appendFloats(words[:0], u.Arrival, u.noise, float64(u.Profile.Index))
-			for site := range h.sc.sites {
-				words = append(words, byte(u.table(site)))
-			}
-			hash.Write(words)
-			return nil
-		})
-		episodes[episode] = hash.Sum(nil)
-		return err
-	})
-	hash, words := sha256.New(), []byte(nil)
-	fmt.Fprintln(hash, hindsightVersion, h.steps, h.problem, h.sc.kinds.count())
-	h.eachProfile(func(p *Profile, site int) {
-		options := h.options[optionsKey{p, site == 0}]
-		words = appendFloats(words[:0], float64(p.Index), float64(site), h.sc.profiles[p.Index].Deadline, float64(len(options)))
-		for _, o := range options {
-			words = appendFloats(words, o.Grant.Cores, o.Grant.Units, o.Cost, o.Lead, o.Hold, o.Run)
-		}
-		hash.Write(words)
-	})
-	return hash.Sum(slices.Concat(episodes...)), err
-}
-
-func appendFloats(to []byte, numbers ...float64) []byte {
-	for _, x := range numbers {
-		to = binary.LittleEndian.AppendUint64(to, math.Float64bits(x))
-	}
-	return to
 }

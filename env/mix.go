@@ -9,14 +9,14 @@ import (
 
 // mix is how often users have each graph, with the capacity that follows from that.
 type mix struct {
-	sites    []Site
-	profiles []*Profile
-	weights  []float64 // by profile; they add up to 1
-	classes  []class
-	rules    rules
-	capacity float64
-	theta    float64  // see [Scale.CoreWeight]
-	bounds   sync.Map // a solution by its rate
+	sites                 []Site
+	profiles              []*Profile
+	weights               []float64 // by profile; they add up to 1
+	classes               []class
+	rules                 rules
+	capacity, highestRate float64
+	theta                 float64  // see [Scale.CoreWeight]
+	bounds                sync.Map // a solution by its rate
 }
 
 // class is the users with one graph and one device.
@@ -39,7 +39,7 @@ func (sc *Scenario) newMix(weights []float64) *mix {
 			m.classes = append(m.classes, sc.classesOf(p, weights[i])...)
 		}
 	}
-	m.capacity, m.theta = m.findCapacity()
+	m.findRates()
 	return m
 }
 

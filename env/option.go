@@ -26,8 +26,7 @@ type Option struct {
 func (o Option) Local() bool { return o.Site == NoSite }
 
 // Options lists the head user's useful options: site by site the grants of its
-// [Profile.Useful], and last running locally if queue.local allows it. The slice is
-// reused.
+// [Profile.Useful], and last running locally if it may. The slice is reused.
 func (s *State) Options() []Option {
 	s.options = s.options[:0]
 	for site := range s.sites {
@@ -35,14 +34,14 @@ func (s *State) Options() []Option {
 			s.options = append(s.options, s.Option(site, c.Grant))
 		}
 	}
-	if s.local {
+	if s.MayRunLocally() {
 		s.options = append(s.options, s.Local())
 	}
 	return s.options
 }
 
 // Option is any grant of the grid at a site, for the head user. A grant that is
-// larger than the site is cut to it.
+// larger than the site is cut to it, and on an unlimited link to one unit.
 func (s *State) Option(site int, g Grant) Option {
 	u := s.undecided.at(0)
 	g = s.cut(site, g)
@@ -59,11 +58,12 @@ func (s *State) Option(site int, g Grant) Option {
 	return Option{site, g, cost, wait, cell.LeadTime, cell.HoldTime, cell.RunTime}
 }
 
-// Local is the option of running locally. Only queue.local lets a policy take it.
+// Local is the option of running locally. See [State.MayRunLocally].
 func (s *State) Local() Option { return s.Option(NoSite, Grant{}) }
 
-// MayRunLocally reports whether [State.Local] is among the options.
-func (s *State) MayRunLocally() bool { return s.local }
+// MayRunLocally reports whether [State.Local] is among the head user's options. It is
+// if queue.local is on, and none of the user's tasks is pinned to the edge.
+func (s *State) MayRunLocally() bool { return s.mayRunLocally(s.undecided.at(0).Profile) }
 
 // Place is the option of least cost among a grant at each site and, if that is
 // allowed, running locally. Of equal ones it is the first.
@@ -74,7 +74,7 @@ func (s *State) Place(g Grant) Option {
 			best = o
 		}
 	}
-	if s.local {
+	if s.MayRunLocally() {
 		if o := s.Local(); o.Cost < best.Cost {
 			return o
 		}
@@ -83,7 +83,7 @@ func (s *State) Place(g Grant) Option {
 }
 
 // mustPlace reports whether a grant leaves anything to choose. One that is off the grid
-// does not, since [Scenario.Check] refuses it.
+// does not, since [State.Check] refuses it.
 func (s *State) mustPlace(g Grant) bool { return (len(s.sites) > 1 || s.local) && s.pool.Allows(g) }
 
 // cut is the grant that a user really gets at a site.
@@ -92,18 +92,23 @@ func (s *State) cut(site int, g Grant) Grant {
 		return Grant{}
 	}
 	size := s.sites[site].size
+	if s.oneUnit {
+		size.Bandwidth = 1
+	}
 	return Grant{min(g.Cores, size.Cores), min(g.Bandwidth, size.Bandwidth)}
 }
 
-// Check says why an option cannot be taken, if it cannot.
-func (sc *Scenario) Check(o Option) error {
-	switch pool := &sc.pool; {
-	case o.Local() && sc.rules.local:
+// Check says why the head user cannot take an option, if it cannot.
+func (s *State) Check(o Option) error {
+	switch head, pool := s.Head().Profile, &s.pool; {
+	case o.Local() && head.pinned:
+		return fmt.Errorf("the policy chose to run %q locally, but a task of it is pinned to the edge", head.Graph.Name)
+	case o.Local() && s.local:
 		return nil
 	case o.Local():
 		return errors.New("the policy chose to run locally, which only queue.local allows")
-	case o.Site < 0 || o.Site >= len(sc.sites):
-		return fmt.Errorf("the policy chose site %d, but the sites are 0 to %d", o.Site, len(sc.sites)-1)
+	case o.Site < 0 || o.Site >= len(s.sites):
+		return fmt.Errorf("the policy chose site %d, but the sites are 0 to %d", o.Site, len(s.sites)-1)
 	case !pool.Allows(o.Grant):
 		return fmt.Errorf("the policy chose %d cores and %d units, but a grant has 1 to %d cores and 1 to %d units",
 			o.Cores, o.Bandwidth, pool.MaxCores, pool.MaxBandwidth)

@@ -50,7 +50,8 @@ func (f DeciderFunc) Decide(s *State) Option { return f(s) }
 func (f DeciderFunc) Choose(s *State) Grant { return f(s).Grant }
 
 // Local is the policy that runs every user on its device. [Evaluate] scores it as a
-// yardstick even where queue.local does not give other policies that option.
+// yardstick even where queue.local does not give other policies that option. It
+// fails on a user with a task that is pinned to the edge.
 type Local struct{}
 
 // Decide returns the option of running locally.

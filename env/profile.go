@@ -21,6 +21,7 @@ type Profile struct {
 	// Deadline is the longest response that is in time, or 0 for none.
 	Deadline float64
 
+	pinned    bool    // to the edge, in some task
 	reference Choice  // see [Scale]
 	demand    float64 // the reference grant's share of the pool times its hold time
 	size      float64 // the least, over the grants, of the hold time times the summed shares of the pool
@@ -55,6 +56,9 @@ func (u *User) cell(site int, g Grant) *plan.Cell {
 	return &p.Table.Cells[(g.Cores-1)*p.Table.MaxBandwidth+g.Bandwidth-1]
 }
 
+// CanRunLocally is [graphs.Graph.CanRunLocally], without a look at every task.
+func (p *Profile) CanRunLocally() bool { return !p.pinned }
+
 // Late reports whether a response misses the deadline.
 func (p *Profile) Late(response float64) bool {
 	return p.Deadline > 0 && !atMost(response, p.Deadline)
@@ -80,16 +84,16 @@ func (sc *Scenario) newProfile(index int, g *graphs.Graph, tableOn func(plan.Pla
 		pool  Pool
 	}
 	nominal := variant{tableOn(sc.settings.Platform), sc.pool}
-	bestRun := math.Inf(1)
-	for _, cell := range nominal.table.Cells {
-		bestRun = min(bestRun, cell.RunTime)
+	bestRun := bestRunTime(nominal.table)
+	if given := sc.settings.Objective.BestRunTimes; given != nil && index >= 0 {
+		bestRun = given[index]
 	}
 	deadline := cmp.Or(g.Deadline, sc.settings.Objective.Deadline, sc.settings.Objective.DeadlineFactor*bestRun)
 
-	made := map[variant]*Profile{}
+	made, pinned := map[variant]*Profile{}, !g.CanRunLocally()
 	profile := func(v variant) *Profile {
 		if made[v] == nil {
-			made[v] = &Profile{Index: index, Graph: g, Table: v.table, Deadline: deadline}
+			made[v] = &Profile{Index: index, Graph: g, Table: v.table, Deadline: deadline, pinned: pinned}
 			made[v].measure(v.pool, sc.rules.missWeight > 0)
 		}
 		return made[v]

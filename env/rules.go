@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/check"
 )
 
@@ -17,10 +18,10 @@ type Queueing struct {
 	Decide string `yaml:"decide" oneof:"auto head arrival" doc:"when the policy decides; auto is head unless another setting needs arrival"`
 	Order  string `yaml:"order" oneof:"fcfs backfill smallest deadline" doc:"which waiting users come first"`
 	Local  bool   `yaml:"local" doc:"running everything on the device is an option"`
-	Depth  int    `yaml:"depth" doc:"waiting users of a site that hold a booking"`
+	Depth  int    `yaml:"depth" zero:"auto" doc:"waiting users of a site that hold a booking; auto is 100, and more in a large pool"`
 }
 
-const defaultDepth = 100
+const defaultDepth, maxDepth = 100, 100_000
 
 // rules are what a dispatcher needs of the settings.
 type rules struct {
@@ -28,13 +29,19 @@ type rules struct {
 	order      order
 	local      bool
 	depth      int
+	oneUnit    bool // is all that a grant takes of an unlimited link
 	missWeight float64
 }
 
 func (s Settings) rules() rules {
 	q := s.Queue
-	return rules{s.OnArrival(), orders[cmp.Or(q.Order, "fcfs")], q.Local, cmp.Or(q.Depth, defaultDepth), s.Objective.MissWeight}
+	return rules{
+		onArrival: s.OnArrival(), order: orders[cmp.Or(q.Order, "fcfs")], local: q.Local,
+		oneUnit: s.Platform.LinkSpeed == plan.Unlimited, missWeight: s.Objective.MissWeight,
+	}
 }
+
+func (r *rules) mayRunLocally(p *Profile) bool { return r.local && !p.pinned }
 
 // OnArrival reports whether the policy decides when a user arrives, and not when it
 // reaches the head of the queue.
@@ -48,7 +55,7 @@ func (s Settings) needsArrival() string {
 		return "queue.order"
 	case q.Local:
 		return "queue.local"
-	case q.Depth != 0 && q.Depth != defaultDepth:
+	case q.Depth != 0 && q.Depth != defaultDepth && !s.IsDerived(keyDepth):
 		return "queue.depth"
 	case s.Platform.Hold == "use":
 		return "platform.hold"
@@ -67,7 +74,6 @@ func (s Settings) needsArrival() string {
 }
 
 func (s Settings) validateQueue() error {
-	const maxDepth = 100_000
 	q := s.Queue
 	err := cmp.Or(
 		check.OneOf("queue.decide", cmp.Or(q.Decide, "auto"), "auto", "head", "arrival"),
@@ -102,11 +108,6 @@ func (sc *Scenario) warnOfRules() {
 		sc.options.warn("users.fading_levels changes nothing without users.snr_db")
 	}
 	sc.warnOfUnusedPool()
-	lead := sc.all.mean(func(p *Profile) float64 { return p.reference.LeadTime })
-	if leading := lead * s.Arrivals.Rate.High / float64(len(sc.sites)); leading > float64(sc.rules.depth)/2 {
-		sc.options.warn("about %.0f users of a site are in their lead time at once, and take places of queue.depth %d; raise it, or users will wait beside a free pool",
-			leading, sc.rules.depth)
-	}
 }
 
 // HasDeadlines reports whether any graph of the library has a deadline.
@@ -124,11 +125,13 @@ func (sc *Scenario) AtHead(ctx context.Context) (*Scenario, error) {
 	}
 	s, at := sc.settings, sc.sites[0]
 	s.Platform = sc.platform(0, 0)
+	s.MarkDerived(keyLink, false)
 	if s.Platform.Hold == "use" {
 		s.Platform.Hold = "last-use"
 	}
 	s.Pool.Cores, s.Pool.Bandwidth = at.Cores, at.Bandwidth
 	s.Queue, s.Sites, s.Users, s.Objective.MissWeight = DefaultSettings().Queue, nil, DefaultSettings().Users, 0
+	s.Queue.Decide = "head" // with a miss weight, auto would stand for another scenario
 	quiet := *sc
 	quiet.options.Warn = nil
 	head, err := quiet.With(ctx, s)
@@ -136,9 +139,6 @@ func (sc *Scenario) AtHead(ctx context.Context) (*Scenario, error) {
 		return nil, err
 	}
 	head.rules.missWeight, head.sites[0].Name = sc.rules.missWeight, at.Name
-	for i, p := range head.profiles {
-		p.Deadline = sc.profiles[i].Deadline
-	}
 	return head, nil
 }
 

@@ -100,11 +100,12 @@ func TestWhichDeadlineHolds(t *testing.T) {
 	s.Sites = []env.Site{{EdgeSpeed: 10}}
 	own := bag("own", 3, 3)
 	own.Deadline = 7
-	for objective, want := range map[env.Objective]float64{
-		{MissWeight: 1}:                  0,
-		{DeadlineFactor: 2}:              6,
-		{Deadline: 5}:                    5,
-		{Deadline: 9, DeadlineFactor: 2}: 9,
+	for want, objective := range map[float64]env.Objective{
+		0: {MissWeight: 1},
+		6: {DeadlineFactor: 2},
+		8: {DeadlineFactor: 2, BestRunTimes: []float64{4, 1}},
+		5: {Deadline: 5},
+		9: {Deadline: 9, DeadlineFactor: 2},
 	} {
 		s.Objective = objective
 		for _, p := range scenario(t, s, env.Options{}, bag("plain", 3, 3), own).Profiles() {

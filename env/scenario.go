@@ -1,10 +1,12 @@
 package env
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
@@ -47,6 +49,7 @@ type Scenario struct {
 
 	all, training, testing *mix // they differ only on a trace that names its graphs
 	scale                  Scale
+	inputs                 func() Fingerprint // of the graphs and the trace, worked out when first needed
 }
 
 // NewScenario reads what the settings name and plans the tables.
@@ -63,71 +66,87 @@ func (sc *Scenario) With(ctx context.Context, s Settings) (*Scenario, error) {
 	return build(ctx, s, o, sc)
 }
 
-func build(ctx context.Context, s Settings, o Options, old *Scenario) (*Scenario, error) {
-	library, s, err := LoadLibrary(s, o)
+// LoadLibrary reads or generates the graphs of s, and returns them with s as it
+// applies to them: an auto link speed is a number, and no grant exceeds the pool.
+// [NewScenario] does this itself; it is for planning without a queue.
+func LoadLibrary(s Settings, o Options) ([]*graphs.Graph, Settings, error) {
+	sc := &Scenario{settings: s.clone(), options: o}
+	library, err := sc.load(nil, s.Platform.LinkSpeed == 0)
+	return library, sc.settings, err
+}
+
+// load does all that needs no plans. The old scenario, whose trace may serve again, may be nil.
+func (sc *Scenario) load(old *Scenario, withTrace bool) ([]*graphs.Graph, error) {
+	s, o := &sc.settings, sc.options
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	library, err := readLibrary(*s, o)
+	switch {
+	case err != nil || !withTrace || s.Arrivals.Process != "trace" || o.Arrivals != nil:
+	case old != nil && old.trace != nil && sameTrace(old.settings, *s):
+		sc.trace = old.trace
+	default:
+		sc.trace, err = readTrace(*s, library, o.Warn)
+	}
 	if err != nil {
 		return nil, err
 	}
-	sc := &Scenario{
-		settings: s.clone(), options: o, classic: s.Episode.Rules == "classic", noisy: s.RuntimeNoise > 0,
-		rules: s.rules(), pool: s.wholePool(), sites: s.sites(), kinds: s.kinds(),
-	}
-	if s.Arrivals.Process == "trace" && o.Arrivals == nil {
-		if old != nil && old.trace != nil && sameTrace(old.settings, s) {
-			sc.trace = old.trace
-		} else if sc.trace, err = readTrace(s, library, o.Warn); err != nil {
-			return nil, err
-		}
-		if later := len(sc.trace.Times) - sc.trace.Split; later <= s.Episode.Warmup {
-			return nil, fmt.Errorf("episode.warmup is %d, but the later part of the trace has only %d arrivals", s.Episode.Warmup, later)
-		}
-	}
+	s.deriveLink(library, sc.trace)
+	s.deriveGrid(o)
+	return library, nil
+}
 
-	if old != nil && old.only != nil {
-		if sc.only = old.only; sc.trace != nil && sc.trace.graphs != nil {
-			return nil, errNamedGraphs
-		}
+func build(ctx context.Context, given Settings, o Options, old *Scenario) (*Scenario, error) {
+	sc := &Scenario{settings: given.clone(), options: o}
+	library, err := sc.load(old, true)
+	if err != nil {
+		return nil, err
 	}
-
-	if sc.tables, err = sc.planTables(ctx, library, old.reusable(s), o); err != nil {
+	s := sc.settings
+	sc.classic, sc.noisy = s.Episode.Rules == "classic", s.RuntimeNoise > 0
+	sc.rules, sc.pool, sc.sites, sc.kinds = s.rules(), s.wholePool(), s.sites(), s.kinds()
+	if old != nil {
+		sc.only = old.only
+	}
+	if err := sc.check(library); err != nil {
+		return nil, err
+	}
+	sc.tables, err = sc.planTables(ctx, library, old.reusable(s))
+	if err != nil {
+		return nil, err
+	}
+	if err := sc.deriveDeadlines(); err != nil {
 		return nil, err
 	}
 	sc.profile(library)
 	sc.weigh()
-	if err := sc.resolveRate(); err != nil {
+	if err := sc.deriveRate(); err != nil {
 		return nil, err
 	}
-	sc.resolveEpisode()
+	sc.deriveEpisode()
+	sc.deriveDepth()
 	sc.warnOfRules()
+	sc.inputs = sync.OnceValue(sc.hashInputs)
 	return sc, nil
 }
 
-func (sc *Scenario) resolveRate() error {
-	a := &sc.settings.Arrivals
-	switch {
-	case a.Rate != Range{}:
-	case a.Load == Range{} && sc.trace != nil:
-		a.Rate = Exactly(rateOf(sc.trace.Times))
-	case a.Load == Range{}:
-		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
-	case sc.all.unlimited() && sc.all.mean(func(p *Profile) float64 { return p.Graph.TotalWork() }) == 0:
-		return errors.New("offloading does not pay at any platform.link_speed, since the graphs have no work, so capacity is unlimited and arrivals.load means nothing; set arrivals.rate")
-	case sc.all.unlimited():
-		return fmt.Errorf("offloading does not pay at platform.link_speed %.4g: every graph has a grant that it never holds, "+
-			"so capacity is unlimited and arrivals.load means nothing; set a faster platform.link_speed, or arrivals.rate",
-			sc.settings.Platform.LinkSpeed)
-	default:
-		a.Rate = Range{a.Load.Low * sc.Capacity(), a.Load.High * sc.Capacity()}
+// check refuses what it can before planning, which may take long.
+func (sc *Scenario) check(library []*graphs.Graph) error {
+	s := &sc.settings
+	if t := sc.trace; t != nil {
+		if later := len(t.Times) - t.Split; later <= s.Episode.Warmup {
+			return fmt.Errorf("episode.warmup is %d, but the later part of the trace has only %d arrivals", s.Episode.Warmup, later)
+		}
+		if t.graphs != nil && sc.only != nil {
+			return errNamedGraphs
+		}
 	}
-	a.Load = Range{}
-	if a.Rate.High > sc.Capacity() && !sc.rules.local {
-		sc.options.warn("the rate %.4g is above the capacity of %.4g: the queue grows under any policy", a.Rate.High, sc.Capacity())
-	}
-	return a.validateRate()
+	return cmp.Or(sc.checkSize(len(library)), s.checkMissWeight(library), s.checkAutoLink(library))
 }
 
-// Settings are the scenario's settings with the numbers that an auto link speed,
-// a load and an auto episode came to.
+// Settings are the scenario's settings with the numbers that a load and every auto
+// came to. [Settings.Derived] lists those.
 func (sc *Scenario) Settings() Settings { return sc.settings.clone() }
 
 // Options are those that the scenario was made with.

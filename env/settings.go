@@ -2,6 +2,7 @@ package env
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/allot-rl/allot/graphs/format"
@@ -24,14 +25,18 @@ type Settings struct {
 	Episode      Episode        `yaml:"episode"`
 	Objective    Objective      `yaml:"objective"`
 	RuntimeNoise float64        `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time"`
+
+	// Derived has the keys, such as "arrivals.rate", whose values a scenario derived.
+	Derived []string `yaml:"-" json:"-"`
 }
 
 // Objective says what counts besides time.
 type Objective struct {
-	EnergyWeight   float64 `yaml:"energy_weight" doc:"a plan's cost is its run time plus this times the device's energy"`
-	DeadlineFactor float64 `yaml:"deadline_factor" doc:"deadline of a graph without one, as a multiple of its best run time; 0 for none"`
-	Deadline       float64 `yaml:"deadline" zero:"none" doc:"deadline of a graph without one, as a response time; it wins over deadline_factor"`
-	MissWeight     float64 `yaml:"miss_weight" doc:"added to the cost of a user who misses its deadline"`
+	EnergyWeight   float64   `yaml:"energy_weight" doc:"a plan's cost is its run time plus this times the device's energy"`
+	DeadlineFactor float64   `yaml:"deadline_factor" doc:"deadline of a graph without one, as a multiple of its best run time; 0 for none"`
+	BestRunTimes   []float64 `yaml:"best_run_times" zero:"auto" doc:"what deadline_factor multiplies, for each graph; auto is its best run time on this platform"`
+	Deadline       float64   `yaml:"deadline" zero:"none" doc:"deadline of a graph without one, as a response time; it wins over deadline_factor"`
+	MissWeight     float64   `yaml:"miss_weight" doc:"added to the cost of a user who misses its deadline"`
 }
 
 // DefaultSettings are those of the default preset.
@@ -45,7 +50,7 @@ func DefaultSettings() Settings {
 		},
 		Pool:     Pool{Cores: 40, Bandwidth: 60, MaxCores: 10, MaxBandwidth: 10},
 		Users:    Users{FadingLevels: defaultFadingLevels},
-		Queue:    Queueing{Decide: "auto", Order: "fcfs", Depth: defaultDepth},
+		Queue:    Queueing{Decide: "auto", Order: "fcfs"},
 		Arrivals: Arrivals{Process: "poisson", Load: Exactly(0.6), TrainShare: 0.6},
 		Episode:  Episode{Users: defaultUsers, MaxQueue: 300, Rules: "standard", AutoUsers: true, AutoWarmup: true},
 	}
@@ -73,6 +78,9 @@ func (s Settings) Validate() error {
 		check.Between("runtime_noise", s.RuntimeNoise, 0, 3),
 		s.Users.validate(),
 	)
+	for _, time := range s.Objective.BestRunTimes {
+		err = cmp.Or(err, check.Between(keyBestRun, time, 0, math.MaxFloat64))
+	}
 	if err != nil {
 		return err
 	}
@@ -99,6 +107,7 @@ func (s Settings) Planner() plan.Planner {
 // clone returns settings that share no list with these.
 func (s Settings) clone() Settings {
 	s.Graphs, s.Sites = slices.Clone(s.Graphs), slices.Clone(s.Sites)
+	s.Derived, s.Objective.BestRunTimes = slices.Clone(s.Derived), slices.Clone(s.Objective.BestRunTimes)
 	s.Users.DeviceSpeed, s.Users.LinkFactor = slices.Clone(s.Users.DeviceSpeed), slices.Clone(s.Users.LinkFactor)
 	return s
 }

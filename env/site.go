@@ -38,6 +38,7 @@ func (s Settings) sites() []Site {
 		at := &sites[i]
 		at.Name = cmp.Or(at.Name, fmt.Sprint("site", i+1))
 		at.Cores, at.Bandwidth = cmp.Or(at.Cores, s.Pool.Cores), cmp.Or(at.Bandwidth, s.Pool.Bandwidth)
+		at.Bandwidth = s.units(at.Cores, at.Bandwidth)
 		at.EdgeSpeed, at.LinkFactor = cmp.Or(at.EdgeSpeed, s.Platform.EdgeSpeed), cmp.Or(at.LinkFactor, 1)
 		at.StartupDelay = new(*cmp.Or(at.StartupDelay, &s.Platform.StartupDelay))
 	}

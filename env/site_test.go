@@ -105,7 +105,7 @@ func TestOptionsAreNumberedSiteBySite(t *testing.T) {
 		t.Errorf("there are %d actions, and number 17 is %+v", sc.Actions(), sc.Option(17))
 	}
 	for action := range sc.Actions() {
-		if o := sc.Option(action); sc.Action(o) != action || sc.Check(o) != nil {
+		if o := sc.Option(action); sc.Action(o) != action || sc.NewEnv().Reset(env.Seed{}).Check(o) != nil {
 			t.Errorf("action %d is %+v", action, o)
 		}
 	}

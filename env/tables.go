@@ -1,7 +1,6 @@
 package env
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,15 +54,6 @@ func (sc *Scenario) platforms() []plan.Platform {
 // tables has a library's tables on each platform.
 type tables map[plan.Platform][]*plan.Table
 
-// planTables plans the library's tables that known lacks. Since that may take long, it
-// first refuses what it can.
-func (sc *Scenario) planTables(ctx context.Context, library []*graphs.Graph, known tables, o Options) (tables, error) {
-	if err := cmp.Or(sc.checkSize(len(library)), sc.settings.checkMissWeight(library)); err != nil {
-		return nil, err
-	}
-	return sc.planMissing(ctx, library, known, o)
-}
-
 func (sc *Scenario) checkSize(graphs int) error {
 	if n, cells := len(sc.platforms()), graphs*sc.pool.Actions(); n > maxPlatforms || n > 1 && n*cells > maxCells {
 		return fmt.Errorf("the sites and kinds of user make %d platforms, which for %d graphs are %d tables of %d cells in all; "+
@@ -76,8 +66,9 @@ func (sc *Scenario) checkSize(graphs int) error {
 	return nil
 }
 
-func (sc *Scenario) planMissing(ctx context.Context, library []*graphs.Graph, known tables, o Options) (tables, error) {
-	all := tables{}
+// planTables plans the library's tables that known lacks.
+func (sc *Scenario) planTables(ctx context.Context, library []*graphs.Graph, known tables) (tables, error) {
+	all, o := tables{}, sc.options
 	missing := slices.DeleteFunc(sc.platforms(), func(p plan.Platform) bool {
 		all[p] = known[p]
 		return all[p] != nil

@@ -31,7 +31,7 @@ func (sc *Scenario) withNamedKinds(drawn *mix) *mix {
 			}
 		}
 	}
-	m.capacity, m.theta = m.findCapacity()
+	m.findRates()
 	return m
 }
 

@@ -51,7 +51,7 @@ section_rivals() {
   local steps whole two booking sb3 fused gorgonia queue simpy rate
   allot graphs generate --out "$scratch/default.json" >&2
   allot graphs table "$scratch/default.json" --json >"$scratch/tables.json"
-  rate=$(allot config | awk '$1 == "rate:" { print $2 }')
+  rate=$(allot config --resolve | awk '$1 == "rate:" { print $2 }')
   simpy_speed() { python scripts/simpy_queue.py "$scratch/tables.json" --rate "$rate" | grep -oE '[0-9.]+' | sed -n 1p; }
   for _ in $(seq $rounds); do
     GOMAXPROCS=1 note whole train

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/nearest"
 )
 
@@ -49,6 +50,10 @@ func Check(name string, s env.Settings) error {
 		_, err := siteOf(name, s)
 		return err
 	}
+	unitsMatter := s.Platform.LinkSpeed != plan.Unlimited && s.Pool.MaxBandwidth > 1
+	if strings.HasPrefix(name, fixedPrefix) && !strings.Contains(name, ",") && unitsMatter {
+		return wrongFixed(name)
+	}
 	return CheckName(name, s.Pool)
 }
 
@@ -77,14 +82,22 @@ func (f Fixed) Choose(*env.State) env.Grant { return env.Grant(f) }
 // String is the policy's name.
 func (f Fixed) String() string { return fmt.Sprintf("fixed:%d,%d", f.Cores, f.Bandwidth) }
 
+// parseFixed takes cores alone for that many cores and one unit.
 func parseFixed(name string) (Fixed, error) {
-	first, second, _ := strings.Cut(strings.TrimPrefix(name, fixedPrefix), ",")
+	first, second, both := strings.Cut(strings.TrimPrefix(name, fixedPrefix), ",")
+	if !both {
+		second = "1"
+	}
 	cores, err1 := strconv.Atoi(strings.TrimSpace(first))
 	bandwidth, err2 := strconv.Atoi(strings.TrimSpace(second))
 	if err1 != nil || err2 != nil {
-		return Fixed{}, fmt.Errorf("the policy %q should give cores and units of bandwidth, as in fixed:2,3", name)
+		return Fixed{}, wrongFixed(name)
 	}
 	return Fixed{cores, bandwidth}, nil
+}
+
+func wrongFixed(name string) error {
+	return fmt.Errorf("the policy %q should give cores and units of bandwidth, as in fixed:2,3; cores alone do on an unlimited link", name)
 }
 
 // bestGrant races a policy's grants, on more episodes as fewer are left: successive
@@ -107,14 +120,22 @@ func bestGrant(ctx context.Context, sc *env.Scenario, name string, policy func(F
 	return policy(best), err
 }
 
-// random draws from all grants.
+// random draws evenly from all options: every grant at every site, and running locally.
 type random struct {
-	pool env.Pool
-	rng  *rand.Rand
+	sc  *env.Scenario
+	rng *rand.Rand
 }
 
-func (r *random) Fork(seed env.Seed) env.Policy { return &random{r.pool, seed.Rand()} }
-func (r *random) Choose(*env.State) env.Grant   { return r.pool.Grant(r.rng.IntN(r.pool.Actions())) }
+func (r *random) Fork(seed env.Seed) env.Policy { return &random{r.sc, seed.Rand()} }
+func (r *random) Choose(s *env.State) env.Grant { return r.Decide(s).Grant }
+
+func (r *random) Decide(s *env.State) env.Option {
+	options := s.Sites() * r.sc.Pool().Actions()
+	if s.MayRunLocally() {
+		options++
+	}
+	return r.sc.Option(r.rng.IntN(options))
+}
 
 // same compares times, of which those within a relative 1e-9 are equal.
 func same(a, b float64) bool { return math.Abs(a-b) <= 1e-9*max(a, b) }

@@ -68,7 +68,7 @@ func ruleOf(name string) (Rule, bool) {
 }
 
 func newRandom(_ context.Context, sc *env.Scenario, _ Settings) (env.Policy, error) {
-	return &random{sc.Pool(), env.Seed{}.Rand()}, nil
+	return &random{sc, env.Seed{}.Rand()}, nil
 }
 
 func newThreshold(_ context.Context, sc *env.Scenario, s Settings) (env.Policy, error) {

@@ -1,20 +1,17 @@
 package baseline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/binary"
-	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/cache"
 	"github.com/allot-rl/allot/internal/parallel"
 )
 
 // tunerVersion must change with anything that changes what tuning finds.
-const tunerVersion = 2
+const tunerVersion = 3
 
 // Episodes shorter than this make tuning cheap, not their number vast.
 const shortEpisode = 250
@@ -65,27 +62,7 @@ func race[T any](ctx context.Context, sc *env.Scenario, field []T, ev env.Evalua
 	return kept, err
 }
 
-// cached keeps what tuning finds under all that it depends on.
+// cached keeps what tuning finds.
 func cached[T any](ctx context.Context, sc *env.Scenario, name string, tune func() (T, error)) (T, error) {
-	if sc.Options().Arrivals != nil {
-		return tune() // a function has no content to file it under
-	}
-	s := sc.Settings()
-	s.Pool.CorePrice, s.Pool.BandwidthPrice = 0, 0
-	var key bytes.Buffer
-	err := json.NewEncoder(&key).Encode([]any{
-		name, tunerVersion, s.Pool, s.Arrivals.Process, s.Arrivals.Rate, s.Episode.Users, s.Episode.Warmup,
-		s.RuntimeNoise, sc.Weights(), sc.Trace(), s.OnArrival(), s.Queue, s.Platform, sc.Sites(), s.Users, sc.MissWeight(),
-	})
-	for _, p := range sc.Profiles() {
-		rest := []float64{p.Table.Local.Cost, p.Graph.TotalWork(), p.Graph.TotalEdgeData()}
-		if p.Deadline > 0 && (s.OnArrival() || sc.MissWeight() > 0) { // the cost or the order may read it
-			rest = append(rest, p.Deadline)
-		}
-		err = cmp.Or(err, binary.Write(&key, binary.LittleEndian, p.Table.Cells), binary.Write(&key, binary.LittleEndian, rest))
-	}
-	if err != nil {
-		return tune()
-	}
-	return cache.Get(ctx, sc.Options().CacheDir, "baselines", key.Bytes(), tune)
+	return env.Cached(ctx, sc, "baselines", fmt.Sprintln(name, tunerVersion), tune)
 }

@@ -2,19 +2,23 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/run"
+	"github.com/allot-rl/allot/internal/app/settings"
 )
 
 func newConfig(s streams) *cobra.Command {
 	var flags scenarioFlags
+	var resolve bool
 	cmd := &cobra.Command{
 		Use:   "config [RUN_DIR]",
-		Short: "Print the resolved settings, with comments",
-		Long: `Print every setting as YAML that --config reads back, with the numbers that an
-auto link speed and a load come to.`,
+		Short: "Print the settings, with comments",
+		Long: `Print every setting as YAML that --config reads back. It reads the graphs, for the
+speed of an auto link, and plans nothing unless --resolve asks for the other numbers.`,
 		Example: `  allot config --preset small --set arrivals.load=0.8 > mine.yaml`,
 		Args:    atMostOneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -22,24 +26,43 @@ auto link speed and a load come to.`,
 			if err != nil {
 				return err
 			}
-			setup, err := flags.prepare(cmd.Context(), s, sources...)
+			chosen, err := flags.settings(s, sources...)
 			if err != nil {
 				return err
 			}
-			setup.DescribeTraceFile()
-			// Absolute paths hold wherever the text is saved.
-			shown := setup.Settings
-			shown.Env.Graphs = nil
-			for _, path := range setup.Settings.Env.Graphs {
-				shown.Env.Graphs = append(shown.Env.Graphs, absolute(path))
+			if resolve {
+				setup, err := run.Prepare(cmd.Context(), chosen, s.console)
+				if err != nil {
+					return err
+				}
+				setup.DescribeTraceFile()
+				_, err = s.out.Write(setup.YAML(withAbsolutePaths(setup.Settings)))
+				return err
 			}
-			shown.Env.Arrivals.Trace = absolute(shown.Env.Arrivals.Trace)
-			_, err = s.out.Write(setup.YAML(shown))
+			if err := chosen.CheckGraphs(); err != nil {
+				return err
+			}
+			_, chosen.Env, err = env.LoadLibrary(chosen.Env, env.Options{Warn: s.console.Warn})
+			if err != nil {
+				return err
+			}
+			_, err = s.out.Write(withAbsolutePaths(chosen).YAML(nil))
 			return err
 		},
 	}
 	flags.add(cmd)
+	cmd.Flags().BoolVar(&resolve, "resolve", false, "plan the graphs, and print the numbers that a load and every auto come to")
 	return cmd
+}
+
+// withAbsolutePaths makes the settings hold wherever their text is saved.
+func withAbsolutePaths(s settings.Settings) settings.Settings {
+	s.Env.Graphs = slices.Clone(s.Env.Graphs)
+	for i, path := range s.Env.Graphs {
+		s.Env.Graphs[i] = absolute(path)
+	}
+	s.Env.Arrivals.Trace = absolute(s.Env.Arrivals.Trace)
+	return s
 }
 
 func absolute(path string) string {

@@ -44,7 +44,7 @@ type graphTable struct {
 	HoldTime  [][]float64 `json:"hold_time"`
 	Energy    [][]float64 `json:"energy"`
 	Cost      [][]float64 `json:"cost"`
-	Local     float64     `json:"local_run_time"`
+	Local     *float64    `json:"local_run_time"` // nil if a task is pinned to the edge
 }
 
 func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error {
@@ -65,11 +65,14 @@ func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error
 	tables := make([]graphTable, len(planned))
 	for i, t := range planned {
 		tables[i] = graphTable{
-			Name: sel.graphs[i].Name, LinkSpeed: planner.Platform.LinkSpeed, Local: t.Local.RunTime,
+			Name: sel.graphs[i].Name, LinkSpeed: planner.Platform.LinkSpeed,
 			RunTime:  report.Matrix(t, func(c plan.Cell) float64 { return c.RunTime }),
 			HoldTime: report.Matrix(t, func(c plan.Cell) float64 { return c.HoldTime }),
 			Energy:   report.Matrix(t, func(c plan.Cell) float64 { return c.Energy }),
 			Cost:     report.Matrix(t, func(c plan.Cell) float64 { return c.Cost }),
+		}
+		if sel.graphs[i].CanRunLocally() {
+			tables[i].Local = &t.Local.RunTime
 		}
 		if planner.Platform.HasLeadTime() {
 			tables[i].LeadTime = report.Matrix(t, func(c plan.Cell) float64 { return c.LeadTime })
@@ -85,8 +88,11 @@ func (o *tableOptions) run(ctx context.Context, s streams, paths []string) error
 	}
 	var blocks []string
 	for _, t := range tables {
-		blocks = append(blocks, fmt.Sprintf("%q: run time %s on the device alone\n", t.Name, display.Figure(t.Local)),
-			matrixText("run time", t.RunTime))
+		alone := "a task is pinned to the edge, so it cannot run"
+		if t.Local != nil {
+			alone = "run time " + display.Figure(*t.Local)
+		}
+		blocks = append(blocks, fmt.Sprintf("%q: %s on the device alone\n", t.Name, alone), matrixText("run time", t.RunTime))
 		if t.LeadTime != nil {
 			blocks = append(blocks, matrixText("lead time", t.LeadTime))
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/allot-rl/allot/internal/cache"
 )
 
-// version must rise with every change that can alter a plan, and with every change
+// Version must rise with every change that can alter a plan, and with every change
 // to the fields of a solution, which an entry holds by name.
-const version = 6
+const Version = 6
 
 // A graph of fewer than smallTasks tasks is planned in about the time that it
 // takes to store a file, so batchSize of them share a cache entry.
@@ -73,7 +73,7 @@ func (p Planner) solveCached(ctx context.Context, members []*graphs.Graph, keepS
 
 // key holds all that the graphs' plans depend on, and so no names.
 func (p Planner) key(members []*graphs.Graph) []byte {
-	key := fmt.Appendf(nil, "%d %#v %v %d %d\n", version, p.Platform, p.EnergyWeight, p.MaxCores, p.MaxBandwidth)
+	key := fmt.Appendf(nil, "%d %#v %v %d %d\n", Version, p.Platform, p.EnergyWeight, p.MaxCores, p.MaxBandwidth)
 	add := func(numbers ...float64) {
 		for _, x := range numbers {
 			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x))

@@ -51,6 +51,7 @@ func (e Experiment) Score(ctx context.Context) (*results.Report, error) {
 // with is e with some settings changed.
 func (e Experiment) with(ctx context.Context, change func(*env.Settings)) (_ Experiment, err error) {
 	changed := e.Setup.Settings
+	changed.Env.FollowPool()
 	change(&changed.Env)
 	e.Setup, err = e.Setup.With(ctx, changed)
 	return e, err

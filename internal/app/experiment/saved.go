@@ -8,13 +8,12 @@ import (
 )
 
 // users says whom the experiment scores on.
-func (e Experiment) users() (run.Users, error) {
-	identity, err := e.Setup.Identity()
-	users := run.Users{Scenario: identity, Seed: e.Seed, Episodes: e.Episodes}
+func (e Experiment) users() run.Users {
+	users := run.Users{Scenario: e.Setup.Fingerprint(), Seed: e.Seed, Episodes: e.Episodes}
 	if windows := e.Setup.Scenario.Windows(); windows > 0 {
 		users.Episodes = min(users.Episodes, windows)
 	}
-	return users, err
+	return users
 }
 
 // CheckSaved fails if one of the saved scores, which the experiments share, is of the users
@@ -35,11 +34,7 @@ func CheckSaved(ctx context.Context, loads []float64, all ...Experiment) error {
 					return err
 				}
 			}
-			users, err := at.users()
-			if err != nil {
-				return err
-			}
-			scored = append(scored, users)
+			scored = append(scored, at.users())
 		}
 	}
 	return all[0].Saved.Check(scored)
@@ -50,11 +45,7 @@ func (e Experiment) addSaved(r *results.Report) error {
 	if len(e.Saved) == 0 {
 		return nil
 	}
-	users, err := e.users()
-	if err != nil {
-		return err
-	}
-	rows, heldOut := e.Saved.Rows(users)
+	rows, heldOut := e.Saved.Rows(e.users())
 	sites := len(e.Setup.Scenario.Sites())
 	if err := r.Add(rows, sites); err != nil || r.Holdout == nil {
 		return err

@@ -93,7 +93,7 @@ func (b *Batch) Step() error {
 			b.Next(i)
 			continue
 		}
-		state, reward, terminated, truncated := s.env.Take(b.sc.setup.Scenario.Option(int(action)))
+		state, reward, terminated, truncated := s.env.Act(int(action))
 		s.steps++
 		truncated = truncated || s.steps == b.MaxSteps
 		s.ended = terminated || truncated

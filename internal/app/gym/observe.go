@@ -47,8 +47,8 @@ func (b *Batch) observe(s *env.State, observation []float32, mask []bool) {
 		copy(graphs[site*env.GraphInputs:], v.observation[:])
 		copy(mask[site*len(v.mask):], v.mask)
 	}
-	if s.MayRunLocally() {
-		mask[len(mask)-1] = true
+	if local := b.sc.sites * b.sc.pool.Actions(); local < len(mask) {
+		mask[local] = s.MayRunLocally()
 	}
 }
 

@@ -3,7 +3,6 @@ package policies
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -57,6 +56,9 @@ func refusal(key string) string {
 func changedSettings(name string, e env.Settings, b baseline.Settings) (plain string, s settings.Settings, err error) {
 	s = settings.Default()
 	s.Env, s.Baseline = e, b
+	// The same users need the same episodes, whatever the pool.
+	s.Env.MarkDerived("episode.users", false)
+	s.Env.MarkDerived("episode.warmup", false)
 	if plain, err = change(name, &s); err != nil {
 		return "", s, err
 	}
@@ -75,12 +77,10 @@ func newChanged(ctx context.Context, name string, sc *env.Scenario, b baseline.S
 		return Entry{}, err
 	}
 	own := sc
-	if !reflect.DeepEqual(s.Env, sc.Settings()) {
-		s.Env.Episode.AutoUsers, s.Env.Episode.AutoWarmup = false, false
+	if s.Env.Fingerprint().Difference(sc.Settings().Fingerprint()) != "" {
 		if own, err = sc.With(ctx, s.Env); err != nil {
 			return Entry{}, fmt.Errorf("%s: %w", name, err)
 		}
-		keepDeadlines(own, sc)
 	}
 	entry, err := New(ctx, plain, own, s.Baseline)
 	if err != nil {
@@ -90,21 +90,4 @@ func newChanged(ctx context.Context, name string, sc *env.Scenario, b baseline.S
 		entry.Kind, entry.Scenario = Reference, entry.Plays(own)
 	}
 	return entry, nil
-}
-
-// keepDeadlines gives own's graphs the deadlines that they have in sc, at every site and for
-// every kind of user. deadline_factor would move them with the best run time.
-func keepDeadlines(own, sc *env.Scenario) {
-	for _, speed := range own.DeviceSpeeds() {
-		for _, factor := range own.LinkFactors() {
-			// Listed values cannot be refused.
-			kind, _ := own.NearestKind(speed, slices.Repeat([]float64{factor}, len(own.Sites())))
-			for i, p := range own.Profiles() {
-				p.Deadline = sc.Profiles()[i].Deadline
-				for site := range own.Sites() {
-					env.User{Profile: p, Kind: kind}.At(site).Deadline = p.Deadline
-				}
-			}
-		}
-	}
 }

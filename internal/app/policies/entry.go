@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
@@ -38,7 +39,7 @@ func (e Entry) Plays(sc *env.Scenario) *env.Scenario { return cmp.Or(e.Scenario,
 
 // Tuned says what tuning chose for a baseline, or is "".
 func (e Entry) Tuned() string {
-	if tuned, ok := e.Policy.(fmt.Stringer); ok && e.Kind != Agent && tuned.String() != e.Name {
+	if tuned, ok := e.Policy.(fmt.Stringer); ok && e.Kind != Agent && tuned.String() != e.Name && !strings.HasPrefix(e.Name, "fixed:") {
 		return tuned.String()
 	}
 	return ""
@@ -54,7 +55,7 @@ func New(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings
 	}
 	switch name {
 	case local:
-		return Entry{Name: name, Kind: Local, Policy: env.Local{}}, nil
+		return Entry{Name: name, Kind: Local, Policy: env.Local{}}, checkLocal(sc)
 	case fcfsPrice:
 		head, err := sc.AtHead(ctx)
 		if err != nil {

@@ -31,6 +31,9 @@ func (l Lineup) Check(sc *env.Scenario) error {
 			return err
 		}
 	}
+	if err := checkLocal(sc); err != nil && slices.Contains(names, local) {
+		return err
+	}
 	for _, a := range l.Agents {
 		if _, err := a.On(sc); err != nil {
 			return err

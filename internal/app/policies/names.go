@@ -58,8 +58,18 @@ func NamesText() string { return "fixed:C,B, site:NAME, " + strings.Join(Names()
 // strongest first.
 func Default(sc *env.Scenario) []string {
 	s := sc.Settings()
-	canRunLocally := s.Platform.HasDevice() || s.Queue.Local
+	canRunLocally := (s.Platform.HasDevice() || s.Queue.Local) && checkLocal(sc) == nil
 	return slices.DeleteFunc(usual(baseline.NamesFor(s)), func(name string) bool { return name == local && !canRunLocally })
+}
+
+// checkLocal refuses the baseline local where a user's graph has a task pinned to the edge.
+func checkLocal(sc *env.Scenario) error {
+	for i, weight := range sc.Weights() {
+		if p := sc.Profiles()[i]; weight > 0 && !p.CanRunLocally() {
+			return fmt.Errorf("the policy %s cannot run the graph %q, which has a task pinned to the edge", local, p.Graph.Name)
+		}
+	}
+	return nil
 }
 
 func usual(weakestFirst []string) []string {

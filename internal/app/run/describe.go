@@ -13,18 +13,19 @@ import (
 func (su *Setup) Describe() {
 	s, sc, c := su.Settings.Env, su.Whole, su.console
 	graphs, link := display.Count(len(sc.Profiles()), "graph"), display.Figure(s.Platform.LinkSpeed)
+	autoLink := s.IsDerived("platform.link_speed")
 	if su.HeldOut != nil {
 		graphs += fmt.Sprintf(" (%d held out)", len(su.heldOutNames()))
 	}
-	if su.autoLink {
+	if autoLink {
 		link += " (auto)"
 	}
 	c.Notef("%s; %s; link speed %s; %s arrivals at rate %s, %s; %s",
 		graphs, describePool(sc), link, s.Arrivals.Process, span(s.Arrivals.Rate, 1), load(s.Arrivals.Rate, 1, sc.Capacity()), describeRules(sc))
 	if math.IsInf(sc.Capacity(), 1) && !offloadingPays(sc) {
-		c.Warnf("offloading gains under 1%% at platform.link_speed %s, so policies hardly differ; auto suits the link to the graphs", link)
+		c.Warnf("offloading gains under 1%% at platform.link_speed %s, so policies hardly differ; a faster link gains more", link)
 	}
-	if su.autoLink && !s.Platform.HasDevice() && slices.ContainsFunc(sc.Profiles(), needsBandwidth) {
+	if autoLink && !s.Platform.HasDevice() && slices.ContainsFunc(sc.Profiles(), needsBandwidth) {
 		c.Notef("the auto link makes moving a job's files as slow as its work; if your network is no bottleneck, set platform.link_speed=unlimited")
 	}
 	su.describeTrace()
@@ -61,6 +62,9 @@ func needsBandwidth(p *env.Profile) bool {
 func offloadingPays(sc *env.Scenario) bool {
 	var offloaded, local float64
 	for i, weight := range sc.Weights() {
+		if weight > 0 && !sc.Profiles()[i].CanRunLocally() {
+			return true
+		}
 		table := sc.Profiles()[i].Table
 		offloaded += weight * table.Cells[len(table.Cells)-1].Cost
 		local += weight * table.Local.Cost
@@ -111,7 +115,7 @@ func (su *Setup) describeTrace() {
 		if speed := s.Arrivals.Rate.Mean() / whole; math.Abs(speed-1) > 1e-9 {
 			c.Notef("trace: replayed at %s times its recorded rate; arrivals.rate=trace keeps its own times", display.Figure(speed))
 		}
-		if later/whole*s.Arrivals.Rate.High > sc.CapacityIn(env.Testing) && !s.Queue.Local {
+		if later/whole*s.Arrivals.Rate.High > sc.HighestRateIn(env.Testing) {
 			c.Warn("the later part of the trace is above capacity")
 		}
 	}

@@ -156,8 +156,9 @@ func (f Folder) copyInputs(su *Setup) (settings.Settings, error) {
 	s := su.Settings
 	s.Env.Graphs = []string{libraryFile}
 	err := atomicfile.Write(f.path(libraryFile), func(w io.Writer) error { return format.WriteJSON(w, su.Whole.Library()) })
+	s.ForgetReading()
 	a := &s.Env.Arrivals
-	a.Trace, a.TimeColumn, a.TimeUnit, a.TimeFormat, a.GraphColumn, a.DateOrder = "", "", "", "", "", ""
+	a.Trace = ""
 	if t := su.Whole.Trace(); t != nil && err == nil {
 		a.Trace = traceFile
 		err = atomicfile.Write(f.path(traceFile), func(w io.Writer) error { return trace.Write(w, t.Times, t.Graphs, t.Kinds) })

@@ -17,7 +17,7 @@ func (f Folder) Configuration() (settings.Settings, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Agent.Train.Seed = 0
+	s.Agent.Train.Seed, s.Env.Derived = 0, nil
 	for i, path := range s.Env.Graphs {
 		s.Env.Graphs[i] = digest(path)
 	}

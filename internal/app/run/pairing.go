@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/results"
 )
 
 // Users are those of one evaluation.
 type Users struct {
-	Scenario Identity
+	Scenario env.Fingerprint
 	Seed     uint64
 	Episodes int
 }

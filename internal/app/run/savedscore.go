@@ -24,13 +24,13 @@ const (
 // SavedScore is what agents that cannot be loaded, such as Python's, did on the users
 // of one evaluation.
 type SavedScore struct {
-	Path     string       `json:"-"`
-	Format   int          `json:"allot_score"`
-	Scenario Identity     `json:"scenario"`
-	Seed     uint64       `json:"seed"`
-	Episodes int          `json:"episodes"`
-	Agents   []savedAgent `json:"agents"`
-	HeldOut  []savedAgent `json:"held_out,omitempty"` // the same agents on the held-out graphs
+	Path     string          `json:"-"`
+	Format   int             `json:"allot_score"`
+	Scenario env.Fingerprint `json:"scenario"`
+	Seed     uint64          `json:"seed"`
+	Episodes int             `json:"episodes"`
+	Agents   []savedAgent    `json:"agents"`
+	HeldOut  []savedAgent    `json:"held_out,omitempty"` // the same agents on the held-out graphs
 }
 
 type savedAgent struct {
@@ -49,11 +49,7 @@ type savedEpisode struct {
 
 // WriteScore writes the agents of a report from [Setup.Score] as a saved score.
 func (su *Setup) WriteScore(w io.Writer, r *results.Report) error {
-	identity, err := su.Identity()
-	if err != nil {
-		return err
-	}
-	s := SavedScore{Format: scoreFormat, Scenario: identity, Seed: r.Seed, Episodes: r.Episodes, Agents: savedAgents(r)}
+	s := SavedScore{Format: scoreFormat, Scenario: su.Fingerprint(), Seed: r.Seed, Episodes: r.Episodes, Agents: savedAgents(r)}
 	if len(s.Agents) == 0 {
 		return errors.New("there is no agent to save: baselines are scored anew by every command")
 	}

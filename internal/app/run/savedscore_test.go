@@ -34,7 +34,7 @@ func TestASavedScorePairsOnlyWithItsOwnUsers(t *testing.T) {
 	su := prepare(t, "holdout=0.25")
 	report, text := savedScore(t, su)
 	saved := must(readBack(t, text))
-	rows, heldOut := SavedScores{saved}.Rows(Users{must(su.Identity()), 7, 4})
+	rows, heldOut := SavedScores{saved}.Rows(Users{su.Fingerprint(), 7, 4})
 	if len(rows) != 1 || rows[0].Score.Minus(report.Find("fixed:1,2").Score).Mean != report.Find("PPO").Versus.Mean ||
 		heldOut[0].Cost != report.Holdout.Find("PPO").Cost {
 		t.Errorf("the rows come back as %+v and %+v", rows, heldOut)
@@ -42,12 +42,12 @@ func TestASavedScorePairsOnlyWithItsOwnUsers(t *testing.T) {
 	for set, want := range map[string]string{
 		"agent.lr=0.5": "", "arrivals.load=0.3": "its arrivals.rate is ", "pool.cores=7": "its pool.cores is 40, not 7", "graphs_seed=2": "its graphs_seed is 1, not 2",
 	} {
-		got := saved.Mismatch(Users{must(prepare(t, "holdout=0.25", set).Identity()), 7, 4})
+		got := saved.Mismatch(Users{prepare(t, "holdout=0.25", set).Fingerprint(), 7, 4})
 		if !strings.HasPrefix(got, want) || want == "" && got != "" {
 			t.Errorf("with %s the mismatch is %q, want %q", set, got, want)
 		}
 	}
-	own := must(su.Identity())
+	own := su.Fingerprint()
 	if saved.Mismatch(Users{own, 1, 4}) == "" || saved.Mismatch(Users{own, 7, 3}) == "" {
 		t.Error("another seed or number of episodes passes")
 	}

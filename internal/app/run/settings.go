@@ -1,7 +1,6 @@
 package run
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/allot-rl/allot/internal/app/console"
@@ -11,13 +10,13 @@ import (
 // Settings are the first run's, or the defaults, as the layers change them. It warns
 // of sources that do not suit them.
 func Settings(layers settings.Layers, c *console.Console, sources ...Source) (settings.Settings, error) {
-	base, from := settings.Default(), ""
+	base, from, first := settings.Default(), "", Folder("")
 	for _, source := range sources {
 		switch {
 		case source.Folder == "":
 		case from == "":
-			base, from = source.Settings, source.Path
-		case !sameScenario(base, source.Settings):
+			base, from, first = source.Settings, source.Path, source.Folder
+		case !sameScenario(first, source.Folder):
 			c.Warnf("%s was trained on another scenario than %s, whose scenario is used here", source.Path, from)
 		}
 	}
@@ -43,7 +42,9 @@ func trainedOnHeldOut(trained, now, base settings.Settings) bool {
 		(now.Holdout > trained.Holdout || now.Env.GraphsSeed != trained.Env.GraphsSeed)
 }
 
-func sameScenario(a, b settings.Settings) bool {
-	a.Env.Graphs, a.Env.Arrivals.Trace = b.Env.Graphs, b.Env.Arrivals.Trace
-	return reflect.DeepEqual(a.Env, b.Env)
+// sameScenario leaves a run whose files cannot be read to those who need them.
+func sameScenario(a, b Folder) bool {
+	first, err1 := a.Fingerprint()
+	second, err2 := b.Fingerprint()
+	return err1 != nil || err2 != nil || first.Difference(second) == ""
 }

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -23,13 +24,12 @@ type Setup struct {
 	Scenario *env.Scenario     // the graphs that are not held out
 	HeldOut  *env.Scenario     // the others, or nil
 
-	autoLink bool
-	console  *console.Console
+	console *console.Console
 }
 
 // Prepare reads the graphs and the trace, and plans the tables.
 func Prepare(ctx context.Context, s settings.Settings, c *console.Console) (*Setup, error) {
-	if err := s.Validate(); err != nil {
+	if err := cmp.Or(s.Validate(), s.CheckGraphs()); err != nil {
 		return nil, err
 	}
 	planning := c.Progress("planning tables")
@@ -52,7 +52,7 @@ func (su *Setup) With(ctx context.Context, s settings.Settings) (*Setup, error) 
 }
 
 func newSetup(s settings.Settings, whole *env.Scenario, c *console.Console) (_ *Setup, err error) {
-	su := &Setup{Settings: s, Whole: whole, Scenario: whole, autoLink: s.Env.Platform.LinkSpeed == 0, console: c}
+	su := &Setup{Settings: s, Whole: whole, Scenario: whole, console: c}
 	su.Settings.Env = whole.Settings()
 	if s.Holdout == 0 {
 		return su, nil
@@ -89,9 +89,6 @@ func (su *Setup) Console() *console.Console { return su.console }
 // on what auto and load came to.
 func (su *Setup) YAML(s settings.Settings) []byte {
 	notes := map[string]string{"arrivals.rate": fmt.Sprintf("users in a unit of time: %s; give load in its place to follow capacity", load(s.Env.Arrivals.Rate, 1, su.Whole.Capacity()))}
-	if su.autoLink {
-		notes["platform.link_speed"] = "what auto came to; " + settings.Doc("platform.link_speed")
-	}
 	return s.YAML(notes)
 }
 

@@ -2,11 +2,11 @@ package run
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/cache"
 )
 
 // Trial has the mean costs of an agent and of the strongest tuned rule, on the same users.
@@ -32,10 +32,6 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 	if err != nil {
 		return Trial{}, err
 	}
-	identity, err := su.Identity()
-	if err != nil {
-		return Trial{}, err
-	}
 	lineup := policies.Lineup{Agents: []policies.Learner{learner}, Baselines: []string{policies.AdaptivePrice}}
 	entries, err := lineup.Entries(ctx, sc, sc, su.Settings.Baseline)
 	if err != nil {
@@ -43,8 +39,8 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 	}
 	rule, episode := entries[1], sc.Settings().Episode
 	users := env.Evaluation{Phase: env.Validation, Seed: trialSeed, Episodes: max(trialUsers/(episode.Warmup+episode.Users), 1)}
-	key := fmt.Appendln(weights, identity, rule.Tuned(), users.Seed, users.Episodes)
-	costs, err := cache.Get(ctx, sc.Options().CacheDir, "trials", key, func() (costs [2]float64, _ error) {
+	key := fmt.Sprintln(sha256.Sum256(weights), rule.Tuned(), users.Seed, users.Episodes)
+	costs, err := env.Cached(ctx, sc, "trials", key, func() (costs [2]float64, _ error) {
 		for i, entry := range entries {
 			score, err := env.Evaluate(ctx, sc, entry.Policy, users)
 			if err != nil {

@@ -75,20 +75,17 @@ func hiddenCause(text []byte) string {
 }
 
 // Apply lays a mapping from the file at path over s, key by key in its order.
-// Keys may be nested or dotted. The key preset applies first.
+// Keys may be nested or dotted. The key preset applies first, and derived last.
 func (s *Settings) Apply(root *yaml.Node, path string) error {
 	assignments, err := Flatten(root, path)
 	if err != nil {
 		return err
 	}
-	for _, first := range []bool{true, false} {
-		for _, a := range assignments {
-			if (a.Key == "preset" || a.Key == "format") != first {
-				continue
-			}
-			if err := s.Set(a.Key, a.Value, filepath.Dir(path)); err != nil {
-				return fmt.Errorf("%s:%d: %w", path, a.Line, err)
-			}
+	turn := map[string]int{"preset": -1, "format": -1, derivedKey: 1}
+	slices.SortStableFunc(assignments, func(a, b Assignment) int { return turn[a.Key] - turn[b.Key] })
+	for _, a := range assignments {
+		if err := s.Set(a.Key, a.Value, filepath.Dir(path)); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, a.Line, err)
 		}
 	}
 	return nil
@@ -171,6 +168,8 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 		return s.Preset(strings.ToLower(value.Value))
 	case key == "format":
 		return checkFormat(value.Value)
+	case key == derivedKey:
+		return s.setDerived(resolve(value))
 	case isSection(key):
 		return fmt.Errorf("%s is a section; name one of its settings, which allot config lists", key)
 	}
@@ -178,9 +177,12 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 	if err != nil {
 		return err
 	}
+	before, graphs := f.String(), s.Env.Graphs
 	if err := f.set(resolve(value), dir); err != nil {
 		return fmt.Errorf("%s %w", key, err)
 	}
+	s.given(key, f.String() != before)
+	s.replacedGraphs(graphs)
 	// Of settings that exclude each other, the one set last wins.
 	switch a := &s.Env.Arrivals; {
 	case key == "arrivals.load" && a.Load == env.Range{}:
@@ -202,7 +204,7 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 func checkFormat(text string) error {
 	switch format, err := wholeNumber(text); {
 	case err != nil || format < 1:
-		return fmt.Errorf("format must be %d, not %q", Format, text)
+		return fmt.Errorf("format must be from 1 to %d, not %q", Format, text)
 	case format > Format:
 		return fmt.Errorf("these settings have format %d, but this allot reads up to %d; install a newer one", format, Format)
 	}
@@ -211,11 +213,11 @@ func checkFormat(text string) error {
 
 // set returns errors that read on from the key.
 func (f field) set(node *yaml.Node, dir string) error {
-	if word := f.tag.Get("zero"); word != "" && strings.EqualFold(strings.TrimSpace(node.Value), word) {
-		f.value.SetZero()
+	if word := f.Tag.Get("zero"); word != "" && strings.EqualFold(strings.TrimSpace(node.Value), word) {
+		f.Value.SetZero()
 		return nil
 	}
-	if sites, ok := f.value.Addr().Interface().(*[]env.Site); ok {
+	if sites, ok := f.Value.Addr().Interface().(*[]env.Site); ok {
 		return readSites(sites, node)
 	}
 	items := []*yaml.Node{node}
@@ -231,35 +233,35 @@ func (f field) set(node *yaml.Node, dir string) error {
 		}
 	}
 	switch {
-	case f.value.Kind() == reflect.Slice:
+	case f.Value.Kind() == reflect.Slice:
 		if node.Kind != yaml.SequenceNode && texts[0] == "" {
 			texts = nil
 		}
-		numbers := f.value.Type().Elem().Kind() != reflect.String
+		numbers := f.Value.Type().Elem().Kind() != reflect.String
 		if len(texts) == 1 && numbers && strings.Contains(texts[0], ",") {
 			return fmt.Errorf("takes a list in square brackets, as in [%s]", texts[0])
 		}
-		if len(texts) == 0 && f.tag.Get("zero") != "" {
-			return fmt.Errorf("is an empty list; give at least one number, or %s", f.tag.Get("zero"))
+		if len(texts) == 0 && f.Tag.Get("zero") != "" {
+			return fmt.Errorf("is an empty list; give at least one number, or %s", f.Tag.Get("zero"))
 		}
-		list := reflect.MakeSlice(f.value.Type(), len(texts), len(texts))
+		list := reflect.MakeSlice(f.Value.Type(), len(texts), len(texts))
 		for i, text := range texts {
 			if err := f.parse(list.Index(i), text, dir); err != nil {
 				return err
 			}
 		}
-		f.value.Set(list)
+		f.Value.Set(list)
 		return nil
-	case f.value.Kind() == reflect.Struct:
+	case f.Value.Kind() == reflect.Struct:
 		if len(texts) < 1 || len(texts) > 2 {
 			return errors.New("takes one number, or [low, high]")
 		}
-		if err := f.parse(f.value.Field(0), texts[0], dir); err != nil {
+		if err := f.parse(f.Value.Field(0), texts[0], dir); err != nil {
 			return err
 		}
-		return f.parse(f.value.Field(1), texts[len(texts)-1], dir)
+		return f.parse(f.Value.Field(1), texts[len(texts)-1], dir)
 	case node.Kind == yaml.SequenceNode:
 		return errors.New("takes one value, not a list")
 	}
-	return f.parse(f.value, texts[0], dir)
+	return f.parse(f.Value, texts[0], dir)
 }

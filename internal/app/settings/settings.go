@@ -18,8 +18,8 @@ import (
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
-// Format is the version of settings files.
-const Format = 1
+// Format is the version of settings files. Format 3 added the key derived, and no file has format 2.
+const Format = 3
 
 // Settings is all that a settings file holds.
 type Settings struct {
@@ -27,6 +27,9 @@ type Settings struct {
 	Holdout  float64           `yaml:"holdout" doc:"share of the library that is kept out of training and reported on apart"`
 	Baseline baseline.Settings `yaml:",inline"`
 	Agent    agent.Settings    `yaml:",inline"`
+
+	rateGiven   bool   // by a load or a rate that is not a preset's
+	needsGraphs string // names a preset whose units do not suit the generated graphs
 }
 
 // Default is the default preset.
@@ -39,7 +42,6 @@ func (s Settings) Validate() error {
 	return cmp.Or(
 		s.Env.Validate(),
 		// The library takes 0 for the default, so that a zero value works.
-		check.Positive("queue.depth", float64(s.Env.Queue.Depth)),
 		check.Positive("users.fading_levels", float64(s.Env.Users.FadingLevels)),
 		check.Between("holdout", s.Holdout, 0, 0.99),
 		check.Between("threshold_factor", s.Baseline.ThresholdFactor, 0, 1000),
@@ -62,7 +64,21 @@ func (s *Settings) Preset(name string) error {
 	if err != nil {
 		return err
 	}
-	return s.read(text, "preset "+name)
+	if name == "mrlco" {
+		s.needsGraphs = name
+	}
+	rateGiven := s.rateGiven
+	err = s.read(text, "preset "+name)
+	s.rateGiven = rateGiven
+	return err
+}
+
+// CheckGraphs refuses settings that need graphs and name none.
+func (s Settings) CheckGraphs() error {
+	if s.needsGraphs == "" || len(s.Env.Graphs) > 0 {
+		return nil
+	}
+	return fmt.Errorf("the preset %s needs graphs whose work and data are in bytes, which the generated ones are not; name yours with --graphs", s.needsGraphs)
 }
 
 // ReadFile lays a YAML file over s. Paths in it are relative to the file.
@@ -89,6 +105,9 @@ type Layers struct {
 	Configs []string // files
 	Graphs  []string // in place of the files' graphs
 	Sets    []string // key=value
+
+	// RecordedRate lets a trace keep its own times, unless a file or a key gives a load or a rate.
+	RecordedRate bool `json:"-"`
 }
 
 // Over lays the layers over s.
@@ -104,7 +123,10 @@ func (l Layers) Over(s Settings) (Settings, error) {
 		}
 	}
 	if len(l.Graphs) > 0 {
+		before := s.Env.Graphs
 		s.Env.Graphs = slices.Clone(l.Graphs)
+		s.given("graphs", !slices.Equal(before, l.Graphs))
+		s.replacedGraphs(before)
 	}
 	sound := s.Validate() == nil // then only the assignments can be at fault
 	for _, assignment := range l.Sets {
@@ -114,6 +136,9 @@ func (l Layers) Over(s Settings) (Settings, error) {
 			}
 			return s, FlagError{err}
 		}
+	}
+	if a := &s.Env.Arrivals; l.RecordedRate && a.Process == "trace" && !s.rateGiven {
+		a.Load, a.Rate = env.Range{}, env.Range{}
 	}
 	switch err := s.Validate(); {
 	case err == nil:

@@ -45,9 +45,9 @@ func scramble(f field, rng *rand.Rand, dir string) {
 	number := func() float64 { return rng.ExpFloat64() * []float64{1e-30, 1e-6, 1, 1000, 1e30}[rng.IntN(5)] }
 	texts := []string{"null", "1e3", `a: "b" # c`, "[x], {y}", "größe \\ 时间", "*a &b !c"}
 	text := texts[rng.IntN(len(texts))]
-	if _, ok := f.tag.Lookup("path"); ok {
+	if _, ok := f.Tag.Lookup("path"); ok {
 		text = filepath.Join(dir, text)
-	} else if words := strings.Fields(f.tag.Get("oneof")); len(words) > 0 {
+	} else if words := strings.Fields(f.Tag.Get("oneof")); len(words) > 0 {
 		text = words[rng.IntN(len(words))]
 	}
 	for _, v := range []any{
@@ -55,8 +55,8 @@ func scramble(f field, rng *rand.Rand, dir string) {
 		number(), env.Range{Low: number(), High: number()}, []float64{number(), number()}, new(number()),
 		[]env.Site{{Name: text, Cores: 3, LinkFactor: number(), StartupDelay: new(0.0)}, {Name: "b", Bandwidth: 2, EdgeSpeed: number()}},
 	} {
-		if reflect.TypeOf(v) == f.value.Type() {
-			f.value.Set(reflect.ValueOf(v))
+		if reflect.TypeOf(v) == f.Value.Type() {
+			f.Value.Set(reflect.ValueOf(v))
 		}
 	}
 }
@@ -64,7 +64,7 @@ func scramble(f field, rng *rand.Rand, dir string) {
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for i := range 20 {
-		var s Settings
+		s := Settings{rateGiven: true}
 		for _, f := range s.fields() {
 			scramble(f, rng, t.TempDir())
 		}
@@ -182,9 +182,9 @@ func TestWrongAssignments(t *testing.T) {
 
 func TestNoNumberMayBeNegative(t *testing.T) {
 	for _, f := range new(Settings).fields() {
-		if _, err := (Layers{Sets: []string{f.key + "=-1"}}).Over(Default()); err == nil || !strings.Contains(err.Error(), f.key) {
-			if f.value.Type() != reflect.TypeFor[string]() && f.key != "graphs" && f.key != "users.snr_db" {
-				t.Errorf("%s=-1: %v", f.key, err)
+		if _, err := (Layers{Sets: []string{f.Key + "=-1"}}).Over(Default()); err == nil || !strings.Contains(err.Error(), f.Key) {
+			if f.Value.Type() != reflect.TypeFor[string]() && f.Key != "graphs" && f.Key != "users.snr_db" {
+				t.Errorf("%s=-1: %v", f.Key, err)
 			}
 		}
 	}
@@ -198,8 +198,8 @@ func TestWrongFiles(t *testing.T) {
 		"- a":                                    "expected lines of the form key: value",
 		"holdout: 0.1\n---\nholdout: 0.2":        "a second YAML document",
 		"arrivals: {load: 0,6}":                  "write decimals with a point",
-		"unheard_of: 1\nformat: 2":               "format 2",
-		"format: one":                            "format must be 1",
+		"unheard_of: 1\nformat: 9":               "format 9",
+		"format: one":                            "format must be from 1",
 		"pool: &a {cores: *a}":                   "not nested",
 		"pool:\n\tcores: 4":                      "line 2 is indented with a tab",
 		"```yaml\nholdout: 0.1\n```":             "line 1 is a Markdown fence",

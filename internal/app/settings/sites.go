@@ -33,10 +33,10 @@ func readSites(into *[]env.Site, node *yaml.Node) error {
 }
 
 func readSite(site *env.Site, mapping *yaml.Node) error {
-	fields := fieldsOf(reflect.ValueOf(site).Elem(), "")
+	fields := fieldsOf(reflect.ValueOf(site).Elem())
 	var known, seen []string
 	for _, f := range fields {
-		known = append(known, f.key)
+		known = append(known, f.Key)
 	}
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		key := Canonical(mapping.Content[i].Value)
@@ -53,20 +53,9 @@ func readSite(site *env.Site, mapping *yaml.Node) error {
 		if err := fields[at].set(resolve(mapping.Content[i+1]), ""); err != nil {
 			return fmt.Errorf("%s %w", key, err)
 		}
-		if key != "name" && fields[at].value.IsZero() { // which would mean that it is left out
+		if key != "name" && fields[at].Value.IsZero() { // which would mean that it is left out
 			return fmt.Errorf("%s must be above 0", key)
 		}
 	}
 	return nil
-}
-
-// formatSite writes what a site does not leave out.
-func formatSite(site reflect.Value) string {
-	var parts []string
-	for _, f := range fieldsOf(site, "") {
-		if !f.value.IsZero() {
-			parts = append(parts, f.key+": "+format(f.value))
-		}
-	}
-	return "{" + strings.Join(parts, ", ") + "}"
 }

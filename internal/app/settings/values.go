@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -16,8 +15,8 @@ import (
 
 // parse sets v, the field or a part of it, from text.
 func (f field) parse(v reflect.Value, text, dir string) error {
-	word := f.tag.Get("zero")
-	if word != "" && strings.EqualFold(text, word) && f.value.Kind() != reflect.Slice {
+	word := f.Tag.Get("zero")
+	if word != "" && strings.EqualFold(text, word) && f.Value.Kind() != reflect.Slice {
 		v.SetZero()
 		return nil
 	}
@@ -26,14 +25,14 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		v.Set(reflect.ValueOf(&x))
 		return err
 	}
-	if most := f.tag.Get("most"); most != "" && strings.EqualFold(text, most) {
+	if most := f.Tag.Get("most"); most != "" && strings.EqualFold(text, most) {
 		v.SetFloat(math.MaxFloat64)
 		return nil
 	}
-	if f.auto.IsValid() {
-		f.auto.SetBool(strings.EqualFold(text, "auto"))
-		if f.auto.Bool() {
-			v.Set(defaultOf(f.key))
+	if f.Auto.IsValid() {
+		f.Auto.SetBool(strings.EqualFold(text, "auto"))
+		if f.Auto.Bool() {
+			v.Set(defaultOf(f.Key))
 			return nil
 		}
 	}
@@ -58,7 +57,7 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		v.SetUint(n)
 	default:
 		read := number
-		if f.tag.Get("unit") == "speed" {
+		if f.Tag.Get("unit") == "speed" {
 			read = speed
 		}
 		var x float64
@@ -66,15 +65,13 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		v.SetFloat(x)
 	}
 	switch {
-	case f.tag.Get("most") != "" && err != nil:
-		return fmt.Errorf("%w; it may also be %s or %s", err, word, f.tag.Get("most"))
-	case f.auto.IsValid() && err != nil:
+	case f.Tag.Get("most") != "" && err != nil:
+		return fmt.Errorf("%w; it may also be %s or %s", err, word, f.Tag.Get("most"))
+	case f.Auto.IsValid() && err != nil:
 		return fmt.Errorf("%w; it may also be auto", err)
 	case word != "" && err != nil:
 		return fmt.Errorf("%w; it may also be %s", err, word)
-	case word != "" && v.IsZero() && f.value.Kind() == reflect.Slice:
-		return errors.New("must have only numbers above 0")
-	case word != "" && v.IsZero():
+	case word != "" && v.IsZero() && f.Value.Kind() != reflect.Slice:
 		return fmt.Errorf("must be above 0, or %s", word)
 	}
 	return err
@@ -82,14 +79,14 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 
 func defaultOf(key string) reflect.Value {
 	f, _ := new(Default()).field(key)
-	return f.value
+	return f.Value
 }
 
 func (f field) text(text, dir string) (string, error) {
-	if _, ok := f.tag.Lookup("path"); ok && text != "" && dir != "" && !filepath.IsAbs(text) {
+	if _, ok := f.Tag.Lookup("path"); ok && text != "" && dir != "" && !filepath.IsAbs(text) {
 		return filepath.Join(dir, text), nil
 	}
-	allowed := strings.Fields(f.tag.Get("oneof"))
+	allowed := strings.Fields(f.Tag.Get("oneof"))
 	if len(allowed) == 0 {
 		return text, nil
 	}

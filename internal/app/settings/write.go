@@ -2,11 +2,7 @@ package settings
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
-	"math"
-	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/allot-rl/allot/env"
@@ -18,18 +14,21 @@ func (s Settings) YAML(notes map[string]string) []byte {
 	var b bytes.Buffer
 	line := func(text, comment string) { fmt.Fprintf(&b, "%-34s # %s\n", text, comment) }
 	line(fmt.Sprint("format: ", Format), "version of this file")
+	if s.Env.Derived != nil {
+		line(derivedKey+": ["+strings.Join(s.Env.Derived, ", ")+"]", "these were not given; take a key off the list if you change its value")
+	}
 	open := ""
 	for _, f := range s.fields() {
-		if s.overruled(f.key) {
+		if s.overruled(f.Key) {
 			continue
 		}
-		section, name, nested := strings.Cut(f.key, ".")
+		section, name, nested := strings.Cut(f.Key, ".")
 		switch {
 		case !nested && open != "":
-			open, name = "", f.key
+			open, name = "", f.Key
 			b.WriteString("\n")
 		case !nested:
-			name = f.key
+			name = f.Key
 		case section != open:
 			open = section
 			fmt.Fprintf(&b, "\n%s:\n", section)
@@ -37,8 +36,14 @@ func (s Settings) YAML(notes map[string]string) []byte {
 		default:
 			name = "  " + name
 		}
-		comment, ok := notes[f.key]
-		if !ok {
+		comment, ok := notes[f.Key]
+		switch {
+		case ok:
+		case s.Env.IsDerived(f.Key) && f.Key == "pool.bandwidth":
+			comment = "on this unlimited link, raised to a unit for each core where it is less"
+		case s.Env.IsDerived(f.Key):
+			comment = "what auto came to; " + f.comment()
+		default:
 			comment = f.comment()
 		}
 		line(name+": "+f.String(), comment)
@@ -69,58 +74,15 @@ func Doc(key string) string {
 }
 
 func (f field) comment() string {
-	if words := f.tag.Get("oneof"); words != "" {
-		return fmt.Sprintf("%s (%s)", f.tag.Get("doc"), strings.ReplaceAll(words, " ", ", "))
+	if words := f.Tag.Get("oneof"); words != "" {
+		return fmt.Sprintf("%s (%s)", f.Tag.Get("doc"), strings.ReplaceAll(words, " ", ", "))
 	}
-	return f.tag.Get("doc")
+	return f.Tag.Get("doc")
 }
 
 func (f field) String() string {
-	if word := f.tag.Get("zero"); word != "" && f.value.IsZero() {
-		return word
-	}
-	if word := f.tag.Get("most"); word != "" && f.value.Float() == math.MaxFloat64 {
-		return word
-	}
-	if f.auto.IsValid() && f.auto.Bool() && f.value.Equal(defaultOf(f.key)) {
+	if f.Auto.IsValid() && f.Auto.Bool() && f.Value.Equal(defaultOf(f.Key)) {
 		return "auto"
 	}
-	if f.tag.Get("oneof") != "" {
-		return f.value.String()
-	}
-	return format(f.value)
-}
-
-func format(v reflect.Value) string {
-	switch x := v.Interface().(type) {
-	case string:
-		var quoted strings.Builder // JSON's quoting is YAML's too
-		encoder := json.NewEncoder(&quoted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(x)
-		return strings.TrimSpace(quoted.String())
-	case float64:
-		// YAML 1.1 readers take 1e-05 for text, so exponents are for extremes only.
-		if size := math.Abs(x); size == 0 || size > 1e-15 && size < 1e18 {
-			return strconv.FormatFloat(x, 'f', -1, 64)
-		}
-		return strconv.FormatFloat(x, 'e', -1, 64)
-	case *float64:
-		return format(v.Elem())
-	case env.Site:
-		return formatSite(v)
-	case env.Range:
-		if x.Low == x.High {
-			return format(v.Field(0))
-		}
-		return "[" + format(v.Field(0)) + ", " + format(v.Field(1)) + "]"
-	}
-	if v.Kind() != reflect.Slice {
-		return fmt.Sprint(v.Interface())
-	}
-	items := make([]string, v.Len())
-	for i := range items {
-		items[i] = format(v.Index(i))
-	}
-	return "[" + strings.Join(items, ", ") + "]"
+	return f.Field.String()
 }

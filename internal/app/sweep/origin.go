@@ -118,6 +118,9 @@ func (s *Sweep) change(t task) string {
 	if _, known := was.Settings[overlapKey]; !known {
 		delete(now.Settings, overlapKey) // the run took turns, and its state resumes so whatever is set
 	}
+	if was.Settings["queue.depth"] == "100" && now.Settings["queue.depth"] == "auto" {
+		delete(now.Settings, "queue.depth") // the default of formats 1 and 2
+	}
 	for _, key := range append(settings.Keys(), episodesKey) {
 		before, known := was.Settings[key]
 		if !known { // a setting that is newer than the run

@@ -135,7 +135,7 @@ func (s *Study) Add(saved run.SavedScores) error {
 		if len(done) == 0 {
 			continue
 		}
-		identity, err := done[0].Folder.Identity()
+		identity, err := done[0].Folder.Fingerprint()
 		if err != nil {
 			return err
 		}

@@ -57,6 +57,9 @@ func (t task) otherSetting(stored settings.Settings, was, now origin) string {
 			return key == "arrivals.rate" && value == "trace" || key == "platform.link_speed" && value == "auto"
 		})
 	}
+	if _, derived := was.Resolved["queue.depth"]; !derived && want["queue.depth"] == "auto" {
+		want["queue.depth"] = "100" // the default of formats 1 and 2
+	}
 	for _, key := range settings.Keys() {
 		got, _ := stored.Value(key)
 		// The folder's copy of a trace needs none of the keys that say how to read one.
