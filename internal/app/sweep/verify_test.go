@@ -22,7 +22,7 @@ func untilSaved(t *testing.T, train func(ctx context.Context, progress func(int,
 	}
 }
 
-// retrain does what allot train --force does, and leaves the sweep's own files in the folder.
+// retrain begins another run in the folder, and leaves the sweep's own files there.
 func retrain(t *testing.T, done task, init *models.Checkpoint, assignments ...string) {
 	chosen := done.settings
 	for _, a := range assignments {
@@ -31,8 +31,9 @@ func retrain(t *testing.T, done task, init *models.Checkpoint, assignments ...st
 	setup, err := run.Prepare(t.Context(), chosen, quiet)
 	must(t, err)
 	origin, outcome := text(t, done.path(originFile)), text(t, done.path(outcomeFile))
+	must(t, os.RemoveAll(string(done.folder)))
 	untilSaved(t, func(ctx context.Context, progress func(int, int)) error {
-		return run.Start(ctx, done.folder, setup, run.Job{Force: true, Init: init, Progress: progress})
+		return run.Start(ctx, done.folder, setup, run.Job{Init: init, Progress: progress})
 	})
 	write(t, done.path(originFile), origin)
 	write(t, done.path(outcomeFile), outcome)
