@@ -41,6 +41,7 @@ paths:
         "400": {$ref: "#/components/responses/Error"}
         "401": {$ref: "#/components/responses/Error"}
         "403": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
     post:
       operationId: submitJob
@@ -52,6 +53,7 @@ paths:
           schema: {type: string, minLength: 1, maxLength: 255, pattern: "^[ -~]+$"}
       requestBody:
         required: true
+        description: Up to 1 MiB.
         content:
           application/json:
             schema:
@@ -62,7 +64,7 @@ paths:
                   properties:
                     graph:
                       oneOf:
-                        - {type: string, description: The name of a graph of the library.}
+                        - {type: string, minLength: 1, description: The name of a graph of the library.}
                         - $ref: "#/components/schemas/Graph"
                     device_speed:
                       type: number
@@ -91,6 +93,7 @@ paths:
         "413": {$ref: "#/components/responses/Error"}
         "422": {$ref: "#/components/responses/Error"}
         "429": {$ref: "#/components/responses/TryLater"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
   /v1/jobs/{id}:
@@ -116,6 +119,7 @@ paths:
         "403": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
         "429": {$ref: "#/components/responses/TryLater"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
     delete:
       operationId: endJob
@@ -126,6 +130,7 @@ paths:
         "401": {$ref: "#/components/responses/Error"}
         "403": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
   /v1/jobs/{id}/renew:
@@ -140,6 +145,7 @@ paths:
         "403": {$ref: "#/components/responses/Error"}
         "404": {$ref: "#/components/responses/Error"}
         "409": {$ref: "#/components/responses/Error", description: The job has ended.}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
   /v1/jobs/{id}/ready:
@@ -166,6 +172,7 @@ paths:
         "408": {$ref: "#/components/responses/Error"}
         "409": {$ref: "#/components/responses/Error", description: "The job has ended, or has no booking."}
         "413": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
   /v1/statistics:
@@ -180,6 +187,7 @@ paths:
               schema: {$ref: "#/components/schemas/Statistics"}
         "401": {$ref: "#/components/responses/Error"}
         "403": {$ref: "#/components/responses/Error"}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
   /metrics:
@@ -210,6 +218,7 @@ paths:
                 required: [status]
                 properties:
                   status: {type: string, enum: [ok]}
+        "500": {$ref: "#/components/responses/Failure"}
         "503": {$ref: "#/components/responses/TryLater"}
 
 components:
@@ -230,6 +239,11 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
+    Failure:
+      description: The server has met a fault of its own. The code is internal.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
     TryLater:
       description: The same request may succeed later.
       headers:
@@ -244,9 +258,9 @@ components:
       required: [tasks]
       additionalProperties: false
       properties:
-        name: {type: string, maxLength: 255}
-        weight: {type: number, description: Has no effect here.}
-        deadline: {type: number, description: "The longest response that is in time, when deciding on arrival."}
+        name: {type: string, maxLength: 255, description: Up to 255 bytes of UTF-8.}
+        weight: {type: number, exclusiveMinimum: 0, description: "How often users of a library draw the graph, so it has no effect here."}
+        deadline: {type: number, minimum: 0, description: "The longest response that is in time, when deciding on arrival; 0 for the scenario's."}
         tasks:
           type: array
           minItems: 1
@@ -256,9 +270,9 @@ components:
             required: [id, work]
             additionalProperties: false
             properties:
-              id: {type: string}
+              id: {type: string, minLength: 1, description: No two tasks have the same.}
               work: {type: number, minimum: 0}
-              pin: {type: string, enum: [device, edge]}
+              pin: {type: string, enum: [device, edge], description: A job with a task that is pinned to the edge is never local.}
               input: {type: number, minimum: 0}
               output: {type: number, minimum: 0}
         edges:
@@ -269,8 +283,8 @@ components:
             required: [from, to]
             additionalProperties: false
             properties:
-              from: {type: string}
-              to: {type: string}
+              from: {type: string, minLength: 1}
+              to: {type: string, minLength: 1}
               data: {type: number, minimum: 0}
 
     State: {type: string, enum: [queued, granted, released, cancelled, expired, local]}
@@ -303,6 +317,7 @@ components:
 
     Lease:
       type: object
+      description: By default it lasts twice the planned hold time, plus 60 s.
       required: [expires_at, expires_in]
       properties:
         expires_at: {type: number}

@@ -163,6 +163,8 @@ func (sc *Scenario) deriveDeadlines() error {
 		o.BestRunTimes = nil
 	case o.BestRunTimes == nil:
 		o.BestRunTimes = own
+	case len(o.BestRunTimes)+sc.logged == len(own):
+		o.BestRunTimes = slices.Concat(o.BestRunTimes, own[len(o.BestRunTimes):])
 	case len(o.BestRunTimes) != len(own):
 		return fmt.Errorf("%s has %d times for %d graphs; give one for each, or auto", keyBestRun, len(o.BestRunTimes), len(own))
 	}

@@ -44,6 +44,7 @@ type Scenario struct {
 	tables     tables
 	profiles   []*Profile
 	trace      *Trace
+	logged     int       // how many graphs at the library's end came with the trace
 	only       []bool    // the graphs that users draw; nil for all
 	cumulative []float64 // of their weights, for drawing; nil when all are as likely
 
@@ -82,6 +83,9 @@ func (sc *Scenario) load(old *Scenario, withTrace bool) ([]*graphs.Graph, error)
 		return nil, err
 	}
 	library, err := readLibrary(*s, o)
+	if err == nil && old == nil && s.Arrivals.Process == "trace" {
+		library, err = sc.withLoggedGraphs(library)
+	}
 	switch {
 	case err != nil || !withTrace || s.Arrivals.Process != "trace" || o.Arrivals != nil:
 	case old != nil && old.trace != nil && sameTrace(old.settings, *s):

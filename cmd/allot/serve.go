@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/run"
@@ -147,7 +148,10 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 }
 
 func served(sc *env.Scenario) string {
-	text := fmt.Sprintf("%d cores and %d units", sc.Pool().Cores, sc.Pool().Bandwidth)
+	text := display.Count(sc.Pool().Cores, "core")
+	if sc.Settings().Platform.LinkSpeed != plan.Unlimited {
+		text += " and " + display.Count(sc.Pool().Bandwidth, "unit")
+	}
 	if sc.Settings().OnArrival() {
 		text += fmt.Sprintf(" at %s, deciding on arrival", display.Count(len(sc.Sites()), "site"))
 	}

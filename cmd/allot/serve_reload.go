@@ -26,10 +26,10 @@ func (o *serveOptions) reloadOn(ctx context.Context, signals <-chan os.Signal, s
 		case <-ctx.Done():
 			return
 		case c := <-scored:
-			if c.err == nil && allocator.SetPolicy(c.policy) == nil {
-				s.console.Notef("%s", c.reason)
-			} else if ctx.Err() == nil {
+			if c.err != nil && ctx.Err() == nil {
 				s.console.Warnf("the agent could not be scored, and is served as it is: %v", c.err)
+			} else if c.err == nil && allocator.SetPolicy(c.policy) == nil {
+				s.console.Notef("%s", c.reason)
 			}
 			continue
 		case <-signals:

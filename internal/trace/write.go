@@ -17,6 +17,9 @@ import (
 // that Write gives it, a file is in seconds at any size.
 const CopyName = "trace.csv"
 
+// GraphsFolder is where the server keeps those graphs of its log that no library has.
+func GraphsFolder(trace string) string { return trace + ".graphs" }
+
 var copyStart = regexp.MustCompile(`^time(,graph)?(,"?(device_speed|link_factor).*)?\n-?0[,\n]`)
 
 // Write writes the column time, then graph unless graphs is nil, then the kinds.

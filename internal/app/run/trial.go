@@ -16,8 +16,9 @@ type Trial struct {
 }
 
 const (
-	trialUsers = 40_000 // keeps a trial to seconds
-	trialSeed  = 1      // training chooses its best weights on the seed 0
+	trialUsers   = 40_000  // keeps a trial to seconds
+	longestTrial = 100_000 // users of one episode; only a vast pool needs more
+	trialSeed    = 1       // training chooses its best weights on the seed 0
 )
 
 // Try scores an agent and the rule on validation users of the whole library, unless
@@ -37,6 +38,10 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 	if err != nil {
 		return Trial{}, err
 	}
+	sc, err = shortened(ctx, sc)
+	if err != nil {
+		return Trial{}, err
+	}
 	rule, episode := entries[1], sc.Settings().Episode
 	users := env.Evaluation{Phase: env.Validation, Seed: trialSeed, Episodes: max(trialUsers/(episode.Warmup+episode.Users), 1)}
 	key := fmt.Sprintln(sha256.Sum256(weights), rule.Tuned(), users.Seed, users.Episodes)
@@ -51,4 +56,15 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 		return costs, nil
 	})
 	return Trial{rule, costs[0], costs[1]}, err
+}
+
+// shortened cuts episodes to longestTrial, of which the warm-up takes at most a third.
+func shortened(ctx context.Context, sc *env.Scenario) (*env.Scenario, error) {
+	s := sc.Settings()
+	if s.Episode.Warmup+s.Episode.Users <= longestTrial {
+		return sc, nil
+	}
+	s.Episode.Warmup = min(s.Episode.Warmup, longestTrial/3)
+	s.Episode.Users = longestTrial - s.Episode.Warmup
+	return sc.With(ctx, s)
 }

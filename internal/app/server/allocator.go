@@ -24,12 +24,11 @@ type allocator struct {
 	// also all that came after them.
 	behindPlanning []*job
 
-	nextNumber, lastUser      int
-	nextExpiry                float64 // no lease ends before this
-	nextDue                   float64 // nor does a booking fall due
-	queuedBytes               int     // of inline graphs
-	watchers                  int
-	farJobs, farJobsAtWarning int // see warnIfFar
+	nextNumber, lastUser int
+	nextExpiry           float64 // no lease ends before this
+	nextDue              float64 // nor does a booking fall due
+	queuedBytes          int     // of inline graphs
+	watchers             int
 
 	live  map[int]*job // queued or granted, by number
 	ended []*job       // oldest first
@@ -109,8 +108,7 @@ func (a *allocator) submit(s submission) *job {
 	a.extend(j)
 	a.charge(j, s.graph.inlineBytes())
 	a.join(j)
-	a.pending.arrivals = append(a.pending.arrivals, arrival{a.now, s.graph.like.name})
-	a.warnIfFar(j)
+	a.pending.arrivals = append(a.pending.arrivals, arrival{a.now, s.graph, j.Deadline})
 	a.dispatch()
 	return j
 }

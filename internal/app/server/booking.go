@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs/plan"
 )
 
 // dispatch asks the policy and starts jobs, for as long as the dispatcher has any. As in
@@ -32,19 +33,36 @@ func (a *allocator) decide() {
 	state := a.queue.State()
 	j := a.users[state.Head().ID]
 	if j.hasOption() { // from before a restart
-		a.tellReadiness(j, a.queue.Book(env.Option{Site: j.site, Grant: j.grant()}))
+		a.tellReadiness(j, a.queue.Book(env.Option{Site: j.site, Grant: a.grantOf(j)}))
 		return
 	}
 	began := time.Now()
-	b := a.queue.Book(env.Decide(a.config.Policy, state))
+	option := env.Decide(a.config.Policy, state)
+	if option.Local() && !state.MayRunLocally() { // the policy local, of an inline graph that is pinned
+		option = state.Place(env.Grant{Cores: 1, Bandwidth: 1})
+	}
+	b := a.queue.Book(option)
 	a.metrics.decision.Observe(time.Since(began).Seconds())
 	// At the head, nobody is told of a grant before it starts.
-	if a.onArrival && !needsNoGrant(b) {
+	if a.onArrival && !a.runsLocally(b) {
 		a.promise(j, b)
 	}
 }
 
-func needsNoGrant(b *env.Booking) bool { return b.Site == env.NoSite || b.HoldTime == 0 }
+// runsLocally is false of a pinned graph even if it holds its grant for no time, as its
+// client needs a site.
+func (a *allocator) runsLocally(b *env.Booking) bool {
+	return b.Site == env.NoSite || a.onArrival && b.HoldTime == 0 && b.Profile.CanRunLocally()
+}
+
+// grantOf is what a saved job's grant takes of the pool. On an unlimited link that is one
+// unit, whatever an earlier server gave it.
+func (a *allocator) grantOf(j *job) env.Grant {
+	if a.config.Scenario.Settings().Platform.LinkSpeed == plan.Unlimited {
+		return env.Grant{Cores: j.Cores, Bandwidth: 1}
+	}
+	return env.Grant{Cores: j.Cores, Bandwidth: j.Bandwidth}
+}
 
 // promise gives a job its option for good.
 func (a *allocator) promise(j *job, b *env.Booking) {
@@ -67,12 +85,12 @@ func (a *allocator) promise(j *job, b *env.Booking) {
 
 // take copies a booking's grant and plan. After an error the job has its reason.
 func (j *job) take(b *env.Booking) error {
-	plan, err := j.graph.planOf(b)
+	payload, err := j.graph.planOf(b)
 	if err != nil {
 		j.Reason = fmt.Sprintf("its plan cannot be written: %v", err)
 		return err
 	}
-	j.site, j.Cores, j.Bandwidth, j.HoldTime, j.Payload = b.Site, b.Cores, b.Bandwidth, b.HoldTime, plan
+	j.site, j.Cores, j.Bandwidth, j.HoldTime, j.Payload = b.Site, b.Cores, b.Bandwidth, b.HoldTime, payload
 	return nil
 }
 
@@ -92,7 +110,7 @@ func (a *allocator) tellReadiness(j *job, b *env.Booking) {
 // start gives a job its grant, or sends it to its device.
 func (a *allocator) start(j *job, b *env.Booking) {
 	a.charge(j, 0)
-	holds := b.Site != env.NoSite && (b.HoldTime > 0 || !a.onArrival)
+	holds := !a.runsLocally(b)
 	switch {
 	case !j.hasOption() && j.take(b) != nil:
 		if holds {

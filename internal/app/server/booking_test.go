@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/plan"
 )
 
 // leading takes 1 s on the device, 1 s to send, and work / 4 on the edge, on a grant of 2 and 2.
@@ -144,6 +147,52 @@ func TestLocalJobEndsAtOnceAndKeepsItsPlan(t *testing.T) {
 	must(t, h.stop())
 	if saved, err := loadFile(t, c.State); err != nil || len(saved.records) != 2 || h.jobs.localBytes != 2*len(first.Plan) {
 		t.Errorf("%d records and %d bytes of plans are left (%v)", len(saved.records), h.jobs.localBytes, err)
+	}
+}
+
+func TestAPinnedGraphIsNeverLocal(t *testing.T) {
+	pinned := func(name string, work, input float64) *graphs.Graph {
+		return &graphs.Graph{Name: name, Tasks: []graphs.Task{{ID: "lookup", Work: work, Input: input, Pin: graphs.OnEdge}}}
+	}
+	sc, err := env.NewScenario(t.Context(), twoSites(t).Settings(), env.Options{Library: []*graphs.Graph{pinned("slow", 1, 10), leading("free", 4)}})
+	must(t, err)
+	greedy, err := baseline.New(t.Context(), "greedy", sc, baseline.DefaultSettings())
+	must(t, err)
+	for _, policy := range []env.Policy{env.Local{}, greedy, baseline.Fixed{Cores: 2, Bandwidth: 2}} {
+		h := start(t, Config{Scenario: sc, Policy: policy})
+		for range 40 { // past the queue's depth
+			for _, body := range []string{named("slow"), inline(pinned("own", 1, 20)), inline(pinned("instant", 0, 0))} {
+				if r := h.post(body); r.State.ended() || r.Site == "" || !strings.Contains(string(r.Plan), `"place":"edge"`) {
+					t.Fatalf("%T gives %s", policy, r.body)
+				}
+			}
+		}
+		h.submit(named("free"), local)
+	}
+}
+
+func TestOnAnUnlimitedLinkBandwidthLimitsNobody(t *testing.T) {
+	c := Config{State: filepath.Join(t.TempDir(), "pool.db"), Policy: baseline.Fixed{Cores: 1, Bandwidth: 2}}
+	onLink := func(speed float64) *env.Scenario {
+		return twoSites(t, func(s *env.Settings) {
+			s.Sites, s.Platform.LinkSpeed, s.Queue.Local = []env.Site{{Name: "north", Cores: 4, Bandwidth: 2}}, speed, false
+		})
+	}
+	c.Scenario = onLink(1)
+	h := start(t, c)
+	first, second := h.submit(named("long"), queued), h.submit(named("long"), queued)
+	h.clock.set(1)
+	h.expect(first, granted)
+	h.expect(second, queued)
+	must(t, h.stop())
+
+	c.Scenario = onLink(plan.Unlimited)
+	h = startAt(t, 2, c)
+	h.expect(second, granted)
+	later := []string{h.submit(named("long"), queued), h.submit(named("long"), queued), h.submit(named("long"), queued)}
+	h.clock.set(3)
+	for i, want := range []jobState{granted, granted, queued} {
+		h.expect(later[i], want)
 	}
 }
 

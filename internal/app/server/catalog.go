@@ -46,7 +46,7 @@ func newCatalog(sc *env.Scenario) (c *catalog, err error) {
 			return nil, err
 		}
 		e := newEntry(sc, p.Graph, source)
-		e.profile, e.like = p, likeness{name: p.Graph.Name, factor: 1}
+		e.profile = p
 		c.names, c.byName[p.Graph.Name], c.bySource[sha256.Sum256(source)] = append(c.names, p.Graph.Name), e, e
 	}
 	c.nominal, err = c.kindOf(client{})

@@ -3,11 +3,13 @@ package server
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -15,64 +17,95 @@ import (
 
 const byteOrderMark = "\ufeff"
 
+// private is the mode of a log, which tells who asked for what.
+const private = 0o600
+
 // csvLog is a file that the server adds rows to. Each starts with a time.
 type csvLog struct {
-	path   string // "" for no log
-	header string
-	flag   string // that names the file
+	path string // "" for no log
+	flag string // that names the file
+
+	first    []string // the columns that it starts with
+	needed   []string // those that it must also have, in any order
+	optional []string // what the name of a column after the first may start with
+
+	unlocks []func()
 }
 
-func (l csvLog) advice() string {
+func (l *csvLog) advice() string {
 	return "it is left as it is, so mend it or give " + l.flag + " another file"
 }
 
-// prepare makes the log if need be, and refuses a file that more rows
+// prepare makes the log if need be, locks it, and refuses a file that more rows
 // would spoil. Nothing is ever taken out of a log: what a power cut left of a row
 // cannot be told from a last row that an editor saved without its line end.
-func (l csvLog) prepare(warn func(string)) (err error) {
+func (l *csvLog) prepare(ctx context.Context, warn func(string)) (err error) {
 	if l.path == "" {
 		return nil
 	}
-	file, size, err := l.open()
+	file, err := l.open()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if size == 0 {
-		return nil
+	if err := l.lock(ctx, warn); err != nil {
+		return err
 	}
-	ending, err := l.checkRows(logRows(file, size, endMark))
+	ending, err := l.checkRows(logRows(file, file.size, endMark))
 	if err != nil {
 		return fmt.Errorf("%s: %w; %s", l.path, err, l.advice())
 	}
-	if !endsLine(file, size) {
+	if !file.endsLine() {
 		warn(fmt.Sprintf("the last line of %s had no line end; it is kept, so delete it if a crash cut it short", l.path))
 		_, err = file.WriteString(ending)
 	}
 	return err
 }
 
-// open opens a file that is empty or has the log's header, to add to its end.
-func (l csvLog) open() (_ *os.File, size int64, _ error) {
+// logFile is a log that is open to be added to.
+type logFile struct {
+	*os.File
+	size    int64
+	columns []string // nil while it is empty
+}
+
+// open opens a file that is empty or has the log's header, and makes it private.
+func (l *csvLog) open() (f logFile, err error) {
 	if info, err := os.Stat(l.path); err == nil && !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a plain file", l.path)
+		return f, fmt.Errorf("%s is not a plain file", l.path)
 	}
-	file, err := os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
+	f.File, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, private)
 	if err != nil {
-		return nil, 0, err
+		return f, err
 	}
-	size, err = file.Seek(0, io.SeekEnd)
-	if err == nil && size > 0 && !l.hasHeader(logRows(file, size, "")) {
-		err = fmt.Errorf("%s holds something else: it does not start with the header %q, with a comma and in UTF-8; %s", l.path, l.header, l.advice())
+	if err := l.examine(&f); err != nil {
+		return f, errors.Join(err, f.Close())
 	}
+	return f, nil
+}
+
+func (l *csvLog) examine(f *logFile) error {
+	info, err := f.Stat()
 	if err != nil {
-		return nil, 0, errors.Join(err, file.Close())
+		return err
 	}
-	return file, size, nil
+	f.size = info.Size()
+	f.columns = l.readHeader(logRows(f, f.size, ""))
+	if f.size > 0 && f.columns == nil {
+		return fmt.Errorf("%s holds something else: it does not have the header %q, with commas and in UTF-8; %s",
+			l.path, strings.Join(slices.Concat(l.first, l.needed), ","), l.advice())
+	}
+	if info.Mode().Perm() == private {
+		return nil
+	}
+	if err := os.Chmod(l.path, private); err != nil {
+		return fmt.Errorf("the log cannot be made private: %w; give %s a file of your own", err, l.flag)
+	}
+	return nil
 }
 
 // logRows reads the file and then the suffix, as leniently as a trace is read.
-func logRows(file *os.File, size int64, suffix string) *csv.Reader {
+func logRows(file io.ReaderAt, size int64, suffix string) *csv.Reader {
 	text := bufio.NewReader(io.MultiReader(io.NewSectionReader(file, 0, size), strings.NewReader(suffix)))
 	if start, _ := text.Peek(len(byteOrderMark)); string(start) == byteOrderMark {
 		_, _ = text.Discard(len(start))
@@ -82,18 +115,33 @@ func logRows(file *os.File, size int64, suffix string) *csv.Reader {
 	return rows
 }
 
-func (l csvLog) hasHeader(rows *csv.Reader) bool {
+// readHeader returns nil if the rows do not start with the log's header.
+func (l *csvLog) readHeader(rows *csv.Reader) []string {
 	row, err := rows.Read()
 	for err == nil && isRemark(row) {
 		row, err = rows.Read()
 	}
-	return err == nil && l.isHeader(row)
+	return l.columnsOf(row)
 }
 
-// isHeader allows for the empty cells that a spreadsheet pads a row with.
-func (l csvLog) isHeader(row []string) bool {
-	text := strings.ReplaceAll(strings.Join(row, ","), " ", "")
-	return len(row) > 1 && strings.EqualFold(strings.TrimRight(text, ","), l.header)
+// columnsOf returns nil for a row that is no header. It allows for the empty cells that
+// a spreadsheet pads a row with.
+func (l *csvLog) columnsOf(row []string) (columns []string) {
+	if len(row) < len(l.first) {
+		return nil
+	}
+	for i, cell := range row {
+		name := strings.ToLower(strings.TrimSpace(cell))
+		known := name == "" || slices.ContainsFunc(l.optional, func(start string) bool { return strings.HasPrefix(name, start) })
+		if i < len(l.first) {
+			known = name == l.first[i]
+		}
+		if !known {
+			return nil
+		}
+		columns = append(columns, name)
+	}
+	return columns
 }
 
 // isRemark is also true of the zeros that a power cut can leave at the end of a file.
@@ -103,7 +151,7 @@ func isRemark(row []string) bool { return row[0] == "" || row[0][0] == '#' || ro
 const endMark = "\n#"
 
 // checkRows reads a log that is followed by endMark, and returns what would end its last line.
-func (l csvLog) checkRows(rows *csv.Reader) (ending string, _ error) {
+func (l *csvLog) checkRows(rows *csv.Reader) (ending string, _ error) {
 	var lastCell string
 	var line int
 	for {
@@ -128,39 +176,53 @@ func (l csvLog) checkRows(rows *csv.Reader) (ending string, _ error) {
 	return "", fmt.Errorf("line %d: a quote is never closed", line)
 }
 
-func (l csvLog) checkRow(row []string, line int) error {
+func (l *csvLog) checkRow(row []string, line int) error {
 	if !utf8.ValidString(strings.Join(row, "")) {
 		return fmt.Errorf("line %d is not in UTF-8, as new rows would be", line)
 	}
-	if _, err := strconv.ParseFloat(strings.TrimSpace(row[0]), 64); err != nil && !isRemark(row) && !l.isHeader(row) {
+	if _, err := strconv.ParseFloat(strings.TrimSpace(row[0]), 64); err != nil && !isRemark(row) && l.columnsOf(row) == nil {
 		return fmt.Errorf("line %d starts with %.40q, which is neither a time in seconds nor a comment after #", line, row[0])
 	}
 	return nil
 }
 
-func endsLine(file *os.File, size int64) bool {
+// endsLine is also true of an empty file.
+func (f logFile) endsLine() bool {
 	var last [1]byte
-	_, err := file.ReadAt(last[:], size-1)
-	return err == nil && last[0] == '\n'
+	_, err := f.ReadAt(last[:], f.size-1)
+	return f.size == 0 || err == nil && last[0] == '\n'
 }
 
-// add takes rows that start with the header, and adds them whole or not at all. It opens
-// the file each time, so that the log can be moved away or saved again while the server runs.
-func (l csvLog) add(rows *bytes.Buffer) (err error) {
-	file, size, err := l.open()
+// add adds rows whole or not at all. write is told the file's columns after the first
+// ones, and writes a header line, which is dropped, and the rows. The file is opened each
+// time, so that the log can be moved away or saved again while the server runs.
+func (l *csvLog) add(write func(w *bytes.Buffer, more []string) error) (err error) {
+	file, err := l.openWide()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	if size > 0 {
-		rows.Next(len(l.header)) // its line end stays for a last row that has none
-		if endsLine(file, size) {
-			rows.Next(1)
-		}
+	var text []byte
+	switch {
+	case file.size == 0:
+		file.columns = slices.Concat(l.first, l.needed)
+		text = csvLine(file.columns)
+	case !file.endsLine():
+		text = []byte("\n")
 	}
-	written, err := rows.WriteTo(file)
-	if err != nil && written > 0 {
-		return errors.Join(err, os.Truncate(l.path, size))
+	var written bytes.Buffer
+	if err := write(&written, file.columns[len(l.first):]); err != nil {
+		return err
 	}
-	return err
+	_, rows, _ := bytes.Cut(written.Bytes(), []byte("\n"))
+	if _, err := file.Write(append(text, rows...)); err != nil {
+		return errors.Join(err, os.Truncate(l.path, file.size))
+	}
+	return file.Sync()
+}
+
+func csvLine(cells []string) []byte {
+	var line bytes.Buffer
+	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a buffer takes all
+	return line.Bytes()
 }

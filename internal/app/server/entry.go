@@ -25,7 +25,6 @@ type entry struct {
 
 	mu    sync.Mutex
 	plans map[plan.Platform]*plan.Plans
-	like  likeness // of an inline graph, set with its nominal plans
 }
 
 // planned is a graph that is ready for any option of one kind of user.
@@ -34,7 +33,6 @@ type planned struct {
 	kind    *env.Kind
 	plans   []*plan.Plans // by site
 	source  json.RawMessage
-	like    likeness
 }
 
 func newEntry(sc *env.Scenario, g *graphs.Graph, source json.RawMessage) *entry {
@@ -73,7 +71,7 @@ func (e *entry) planned(kind *env.Kind) *planned {
 	if slices.Contains(p.plans, nil) {
 		return nil
 	}
-	if p.like = e.like; e.inline() {
+	if e.inline() {
 		nominal := e.plansOn(e.scenario.Settings().Platform)
 		p.profile = e.scenario.ProfileFrom(e.graph, func(on plan.Platform) *plan.Table { return cmp.Or(e.plansOn(on), nominal).Table() })
 	}
@@ -135,9 +133,6 @@ func (e *entry) planOn(ctx context.Context, planner plan.Planner) error {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.inline() && len(e.plans) == 0 {
-		e.like = mostLike(e.scenario.Profiles(), plans.Table())
-	}
 	e.plans[planner.Platform] = plans
 	return nil
 }

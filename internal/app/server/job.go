@@ -1,10 +1,6 @@
 package server
 
-import (
-	"encoding/json"
-
-	"github.com/allot-rl/allot/env"
-)
+import "encoding/json"
 
 type jobState string
 
@@ -80,8 +76,6 @@ type watcher struct {
 	after   int
 	changed chan jobView // has room for the one answer
 }
-
-func (j *job) grant() env.Grant { return env.Grant{Cores: j.Cores, Bandwidth: j.Bandwidth} }
 
 // jobView is a job as clients see it.
 type jobView struct {

@@ -16,7 +16,7 @@ type metrics struct {
 
 	decision, commit, wait                    prometheus.Observer
 	jobs, refusals, reloads                   *prometheus.CounterVec
-	unloggedArrivals, unloggedOutcomes, far   prometheus.Counter
+	unloggedArrivals, unloggedOutcomes        prometheus.Counter
 	freeCores, freeBandwidth, queued, running prometheus.Gauge
 
 	siteWait                                                  *prometheus.HistogramVec
@@ -53,7 +53,6 @@ func newMetrics(sc *env.Scenario) *metrics {
 		reloads:          counters("allot_reloads_total", "Attempts to load the policy or the certificate again.", "part", "result"),
 		unloggedArrivals: counters("allot_unlogged_arrivals_total", "Arrivals that could not be written to the log.").WithLabelValues(),
 		unloggedOutcomes: counters("allot_unlogged_outcomes_total", "Outcomes that could not be written to the log.").WithLabelValues(),
-		far:              counters("allot_far_arrivals_total", "Inline graphs that were logged as a graph of the library that is far from them.").WithLabelValues(),
 
 		freeCores:     gauges("allot_free_cores", "Cores that are in the pool.").WithLabelValues(),
 		freeBandwidth: gauges("allot_free_bandwidth", "Units of bandwidth that are in the pool.").WithLabelValues(),

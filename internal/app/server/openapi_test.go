@@ -146,6 +146,21 @@ func TestOpenAPIDescribesTheAnswers(t *testing.T) {
 	everyRoute(first)
 }
 
+func TestOpenAPIStatesTheLimits(t *testing.T) {
+	s := readSpec(t)
+	graph := s.at(s.root, "components", "schemas", "Graph", "properties")
+	for limit, want := range map[[2]string]int{{"name", "maxLength"}: maxNameBytes, {"tasks", "maxItems"}: maxTasks, {"edges", "maxItems"}: maxEdges, {"weight", "exclusiveMinimum"}: 0} {
+		if got := s.at(graph, limit[0])[limit[1]]; got != want {
+			t.Errorf("%v is %v, want %d", limit, got, want)
+		}
+	}
+	for _, r := range start(t, Config{}).routes() {
+		if r.path != "/metrics" && s.at(s.root, "paths", r.path, strings.ToLower(r.method), "responses", "500") == nil {
+			t.Errorf("%s %s lacks the answer 500", r.method, r.path)
+		}
+	}
+}
+
 func TestOpenAPIListsEveryErrorCode(t *testing.T) {
 	s, used := readSpec(t), map[string]bool{}
 	files, err := filepath.Glob("*.go")

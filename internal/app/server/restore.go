@@ -80,7 +80,7 @@ func (a *allocator) recall(j *job) {
 	case j.site == env.NoSite:
 		a.config.Warn(fmt.Sprintf("job %s keeps its grant at the site %q, which is gone; it counts against no other site", j.ID, j.Site))
 	default:
-		a.queue.Hold(j.site, env.Holding{Grant: j.grant(), User: j.user, Until: j.GrantedAt + j.HoldTime})
+		a.queue.Hold(j.site, env.Holding{Grant: a.grantOf(j), User: j.user, Until: j.GrantedAt + j.HoldTime})
 	}
 }
 
@@ -90,12 +90,12 @@ func (a *allocator) bookAgain(j *job) {
 		a.drop(j, fmt.Sprintf("its site %q is gone after a restart", j.Site))
 		return
 	}
-	if at := a.sites[j.site]; j.Cores > at.Cores || j.Bandwidth > at.Bandwidth {
+	if at := a.sites[j.site]; j.Cores > at.Cores || a.grantOf(j).Bandwidth > at.Bandwidth {
 		a.drop(j, fmt.Sprintf("after a restart its site %q has %d cores and %d units, too few for its grant", j.Site, at.Cores, at.Bandwidth))
 		return
 	}
 	cell := plan.Cell{RunTime: j.RunTime, Cost: j.RunTime, HoldTime: j.HoldTime, LeadTime: j.ReadyAt - j.SubmittedAt}
-	j.graph = &planned{profile: env.BookedProfile(j.grant(), cell, j.Deadline, j.Size)}
+	j.graph = &planned{profile: env.BookedProfile(a.grantOf(j), cell, j.Deadline, j.Size)}
 	if j.Inline {
 		a.charge(j, len(j.Payload))
 	}

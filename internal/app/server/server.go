@@ -63,8 +63,9 @@ type Server struct {
 	planning    sync.WaitGroup // of what replan started
 
 	// Only the loop touches these.
-	jobs  *allocator
-	store store
+	jobs               *allocator
+	store              store
+	arrivals, outcomes csvLog
 
 	requests  chan request
 	replanned chan *job
@@ -101,6 +102,7 @@ func newServer(ctx context.Context, c Config, st store) (*Server, error) {
 	}
 	s := &Server{
 		config: c, store: st, metrics: newMetrics(c.Scenario),
+		arrivals: arrivalLog(c.ArrivalLog, c.Scenario), outcomes: outcomeLog(c.OutcomeLog),
 		requests: make(chan request, maxBatch), closing: make(chan struct{}), stopped: make(chan struct{}),
 	}
 	s.certificate.Store(c.Certificate)
@@ -108,7 +110,7 @@ func newServer(ctx context.Context, c Config, st store) (*Server, error) {
 	if err := s.open(ctx); err != nil {
 		s.leave()
 		s.planning.Wait()
-		return nil, errors.Join(err, st.close())
+		return nil, errors.Join(err, s.closeFiles())
 	}
 	s.router = s.newRouter()
 	go s.loop()
@@ -120,7 +122,7 @@ func (s *Server) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := prepareLogs(s.config); err != nil {
+	if err := s.prepareLogs(ctx); err != nil {
 		return err
 	}
 	if s.catalog, err = newCatalog(s.config.Scenario); err != nil {
@@ -147,5 +149,11 @@ func (s *Server) Close() error {
 	close(s.closing)
 	<-s.stopped
 	s.planning.Wait()
-	return errors.Join(s.failure, s.store.close())
+	return errors.Join(s.failure, s.closeFiles())
+}
+
+func (s *Server) closeFiles() error {
+	s.arrivals.unlock()
+	s.outcomes.unlock()
+	return s.store.close()
 }
