@@ -69,7 +69,11 @@ func Sizing(s Search) (*Figure, error) {
 		for _, c := range chosen { // before the other labels, to have the first choice of place
 			at := a.at(c.Cost, c.Response.Value)
 			a.outline(stroke(ink, 1), circle.outline(at, 6.5))
-			a.labels = append(a.labels, label{text: fmt.Sprintf("chosen: %d cores, %d units", c.Cores, c.Bandwidth), colour: ink, at: at, clear: 4})
+			text := fmt.Sprintf("chosen: %d cores", c.Cores)
+			if c.Bandwidth > 0 {
+				text += fmt.Sprintf(", %d units", c.Bandwidth)
+			}
+			a.labels = append(a.labels, label{text: text, colour: ink, at: at, clear: 4})
 		}
 		drawTracks(a)
 	}

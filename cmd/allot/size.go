@@ -23,6 +23,7 @@ type sizeOptions struct {
 
 func newSize(s streams) *cobra.Command {
 	o := sizeOptions{Options: sizing.Options{DrawCurves: report.SaveCurves, DrawResult: report.SaveSizing}}
+	o.RecordedRate = true
 	cmd := &cobra.Command{
 		Use:   "size --target-p95 T",
 		Short: "Find the cheapest pool that meets a response target",
@@ -31,9 +32,12 @@ fixed rate. It searches with adaptive-price, trains the agent on the last few
 pools, and confirms one on fresh seeds and long, warmed-up episodes. It leaves
 that pool's run, and a figure of response against cost.
 
-It sizes one site. With a trace, it chooses on the earlier part and confirms on the
-later part. In a scenario that decides on arrival and has no deadlines, the policies
-take T as every user's deadline, which finds cheaper pools.
+It sizes one site. A trace keeps its recorded rate unless a load or a rate is given;
+pools are chosen on its earlier part and confirmed on its later part. In a scenario
+that decides on arrival and has no deadlines, the policies take T as every user's
+deadline, which finds cheaper pools.
+
+After Ctrl-C, the same command with the same --out goes on with the search.
 
 The exit status is 1 if the target is out of reach.`,
 		Example: `  allot size --target-p95 5 --rate 10
@@ -49,7 +53,7 @@ The exit status is 1 if the target is out of reach.`,
 	o.add(cmd)
 	flags, defaults := cmd.Flags(), settings.Default().Agent.Train
 	flags.Float64Var(&o.Target, "target-p95", 0, "the response time `T` that 95% of the users must get")
-	flags.Float64("rate", 0, "size for `R` users in a unit of time (default: the scenario's rate)")
+	flags.Float64("rate", 0, "size for `R` users in a unit of time (default: a trace's own, or the scenario's)")
 	flags.IntVar(&o.Candidates, "candidates", 3, "train on up to `N` pools, and on more only while none meets the target")
 	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
 	flags.Int("steps", defaults.Steps, "train on `N` decisions for each pool")

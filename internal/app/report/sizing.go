@@ -22,7 +22,9 @@ func SaveSizing(path string, r *sizing.Result) error {
 // is other traffic than its earlier part, so its confirmations do not join the same line.
 func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
 	search := plots.Search{Target: r.Target}
-	if r.PricesAssumed {
+	if r.PricesAssumed && r.CoresOnly() {
+		search.CostUnit = "cores"
+	} else if r.PricesAssumed {
 		search.CostUnit = "cores plus units"
 	}
 	trials := r.Trials

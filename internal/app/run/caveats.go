@@ -17,9 +17,7 @@ func (s Source) Caveats() (caveats []string) {
 	if s.Folder == "" {
 		return nil
 	}
-	if text := s.Folder.Unfinished(); text != "" {
-		caveats = append(caveats, text)
-	}
+	caveats = s.Folder.looseEnds()
 	// An agent can be used without its logs, and then there is nothing to tell.
 	log, _ := s.Folder.Metrics()
 	levels, _ := s.Folder.Levels()
@@ -45,9 +43,20 @@ func (f Folder) Unfinished() string {
 
 // WarnIfUnfinished passes over the empty folder of a bare checkpoint.
 func (f Folder) WarnIfUnfinished(c *console.Console) {
-	if text := f.Unfinished(); text != "" {
+	for _, text := range f.looseEnds() {
 		c.Warn(text)
 	}
+}
+
+// looseEnds tell of an unfinished run in the folder, and of one that is to replace it.
+func (f Folder) looseEnds() (texts []string) {
+	if text := f.Unfinished(); text != "" {
+		texts = append(texts, text)
+	}
+	if f != "" && f.Latest() != f {
+		texts = append(texts, fmt.Sprintf("%s is still the old run: the one in %s, which --force began, is not whole", f, f.Latest()))
+	}
+	return texts
 }
 
 // savedStep asks the latest weights first, as the log may have fallen behind.

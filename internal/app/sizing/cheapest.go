@@ -16,6 +16,10 @@ func grain(amount int) int { return max(amount/200, 1) }
 // all the bandwidth that is still cheaper? Up to coarse cores it asks that of every
 // number; beyond, of evenly spaced ones and then more finely around the best.
 func cheapest(best, most Pool, c prices, enough func(Pool) (bool, error)) (Pool, error) {
+	if most.Bandwidth == 0 {
+		cores, err := least(best.Cores-1, func(cores int) (bool, error) { return enough(Pool{Cores: cores}) })
+		return Pool{Cores: cores}, err
+	}
 	low, high := 1, under(c.of(best), c.core, most.Cores)
 	for {
 		stride := max((high-low+coarse)/coarse, 1)

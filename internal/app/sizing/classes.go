@@ -7,8 +7,9 @@ import (
 
 // class is the users with one graph, one device and one link.
 type class struct {
-	share float64
-	table *plan.Table
+	share   float64
+	profile *env.Profile
+	table   *plan.Table
 }
 
 // classesOf takes a scenario of one site.
@@ -18,7 +19,7 @@ func classesOf(sc *env.Scenario) (classes []class) {
 		for _, factor := range factors {
 			kind, _ := sc.NearestKind(speed, []float64{factor}) // listed values cannot be refused
 			for i, p := range sc.Profiles() {
-				classes = append(classes, class{weights[i] / float64(len(speeds)*len(factors)), env.User{Profile: p, Kind: kind}.At(0).Table})
+				classes = append(classes, class{weights[i] / float64(len(speeds)*len(factors)), p, env.User{Profile: p, Kind: kind}.At(0).Table})
 			}
 		}
 	}

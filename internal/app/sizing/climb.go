@@ -77,6 +77,9 @@ func (z *sizer) descend(ctx context.Context, c contender, p Pool, step stepper, 
 
 // judge measures a contender on a pool until p95 has settled.
 func (z *sizer) judge(ctx context.Context, c contender, p Pool, stage Stage, seed env.Seed) (Trial, error) {
+	if t, known := z.recall(c.name, stage, p); known {
+		return t, nil
+	}
 	setup, err := z.setup(ctx, p)
 	if err != nil {
 		return Trial{}, err

@@ -13,17 +13,8 @@ import (
 // user runs its graph's fastest plan. With noise σ, a user whose plan takes T is done
 // by t with the chance Φ(ln(t/T)/σ + σ/2).
 func floor(sc *env.Scenario) float64 {
-	s, classes := sc.Settings(), classesOf(sc)
-	sigma, fastest := s.RuntimeNoise, make([]float64, len(classes))
-	for i, c := range classes {
-		fastest[i] = math.Inf(1)
-		if s.Queue.Local {
-			fastest[i] = c.table.Local.RunTime
-		}
-		for _, cell := range c.table.Cells {
-			fastest[i] = min(fastest[i], cell.RunTime)
-		}
-	}
+	sigma, classes := sc.Settings().RuntimeNoise, classesOf(sc)
+	fastest := fastestPlans(sc, classes)
 	doneBy := func(t float64) (share float64) {
 		for i, runTime := range fastest {
 			if sigma > 0 && runTime > 0 {
@@ -43,4 +34,27 @@ func floor(sc *env.Scenario) float64 {
 		}
 	}
 	return high
+}
+
+// fastestPlans has the least run time of each class.
+func fastestPlans(sc *env.Scenario, classes []class) []float64 {
+	local, fastest := sc.Settings().Queue.Local, make([]float64, len(classes))
+	ofGraph := slices.Repeat([]float64{math.Inf(1)}, len(sc.Profiles()))
+	for i, c := range classes {
+		fastest[i] = math.Inf(1)
+		if local && c.profile.CanRunLocally() {
+			fastest[i] = c.table.Local.RunTime
+		}
+		for _, cell := range c.table.Cells {
+			fastest[i] = min(fastest[i], cell.RunTime)
+		}
+		ofGraph[c.profile.Index] = min(ofGraph[c.profile.Index], fastest[i])
+	}
+	// Where a trace names devices and links the classes' shares do not hold, and all may have the best.
+	if trace := sc.Trace(); trace != nil && trace.Kinds != nil {
+		for i, c := range classes {
+			fastest[i] = ofGraph[c.profile.Index]
+		}
+	}
+	return fastest
 }

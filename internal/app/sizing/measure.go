@@ -28,7 +28,8 @@ type Measurement struct {
 	Episodes int              `json:"episodes"`
 	Users    int              `json:"users"` // that count in one episode
 	Warmup   int              `json:"warmup"`
-	Unstable bool             `json:"unstable"` // it does not keep up, or p95 did not settle
+	Rate     float64          `json:"rate,omitempty"` // on a trace, of the users that count
+	Unstable bool             `json:"unstable"`       // it does not keep up, or p95 did not settle
 }
 
 // meets judges by the interval's upper end.
@@ -42,25 +43,39 @@ func firstLength(sc *env.Scenario) int {
 	return min(max(leastUsers, s.Episode.Users, int(min(20*present, mostUsers))), mostUsers)
 }
 
-// measure plays episodes of one length. A trace has the length of its own windows.
+// measure plays episodes of one length. On a trace they have the scenario's own length,
+// or in testing that of the later part.
 func measure(ctx context.Context, sc *env.Scenario, policy env.Policy, seed env.Seed, users int) (m Measurement, err error) {
 	ev := env.Evaluation{Phase: seed.Phase, Seed: seed.Value, Episodes: episodes}
-	s := sc.Settings()
-	if sc.Trace() != nil {
-		ev.Episodes = results.DefaultOptions().Episodes
-	} else {
+	s, sections := sc.Settings(), 1
+	switch trace := sc.Trace(); {
+	case trace == nil:
 		s.Episode.Users, s.Episode.Warmup = users, max(s.Episode.Warmup, users/warmupShare)
-		if sc, err = sc.With(ctx, s); err != nil {
-			return m, err
-		}
+	case seed.Phase == env.Testing:
+		// Short windows would each start without the backlog of a busy spell. So the later
+		// part is cut only to fit in memory, and its sections give the interval.
+		later := len(trace.Times) - trace.Split
+		ev.Episodes = max(later/(mostUsers+s.Episode.Warmup), 1)
+		counted := later/ev.Episodes - s.Episode.Warmup
+		s.Episode.Users, sections = counted, max(counted/s.Episode.Users, episodes)
+	default:
+		ev.Episodes = results.DefaultOptions().Episodes
+	}
+	if sc, err = sc.With(ctx, s); err != nil {
+		return m, err
 	}
 	var all, each []float64
+	var span float64
 	ev.Visit = func(_ int, outcomes []env.Outcome) error {
-		first := len(all)
-		for i := range outcomes {
-			all = append(all, outcomes[i].Response())
+		n := len(outcomes)
+		span += outcomes[n-1].Arrival - outcomes[0].Arrival
+		for i := range sections {
+			first := len(all)
+			for _, o := range outcomes[i*n/sections : (i+1)*n/sections] {
+				all = append(all, o.Response())
+			}
+			each = append(each, p95(all[first:]))
 		}
-		each = append(each, p95(all[first:]))
 		return nil
 	}
 	score, err := env.Evaluate(ctx, sc, policy, ev)
@@ -70,6 +85,9 @@ func measure(ctx context.Context, sc *env.Scenario, policy env.Policy, seed env.
 	m = Measurement{
 		P95: p95(all), Response: score.Response().Mean, Unstable: results.Unstable(score),
 		Episodes: len(score), Users: s.Episode.Users, Warmup: s.Episode.Warmup,
+	}
+	if sc.Trace() != nil && span > 0 {
+		m.Rate = float64(len(all)-len(score)) / span
 	}
 	m.CI95 = interval(m.P95, each)
 	return m, nil
@@ -81,7 +99,7 @@ func p95(values []float64) float64 {
 	return results.Percentile(values, 95)
 }
 
-// interval is by sectioning: Student's t on the episodes' own percentiles, but
+// interval is by sectioning: Student's t on the sections' own percentiles, but
 // around the percentile of all users, which their mean would understate.
 func interval(whole float64, each []float64) results.Interval {
 	n, squares := float64(len(each)), 0.0

@@ -13,10 +13,13 @@ const largestPool = 1_000_000
 // Pool is one size of pool.
 type Pool struct {
 	Cores     int `json:"cores"`
-	Bandwidth int `json:"bandwidth"`
+	Bandwidth int `json:"bandwidth"` // 0 on an unlimited link
 }
 
 func (p Pool) String() string {
+	if p.Bandwidth == 0 {
+		return display.Count(p.Cores, "core")
+	}
 	return display.Grant(p.Cores, p.Bandwidth)
 }
 
@@ -45,14 +48,14 @@ func amplePool(sc *env.Scenario) Pool {
 	return Pool{int(min(grants*float64(s.Pool.MaxCores), largestPool)), int(min(grants*float64(s.Pool.MaxBandwidth), largestPool))}
 }
 
-// prices order the pools. Both are above 0.
+// prices order the pools. Those of the resources that pools have are above 0.
 type prices struct{ core, unit float64 }
 
 // newPrices gives a free resource a price that only breaks ties.
 func newPrices(core, unit float64, most Pool) prices {
 	if core == 0 {
 		core = unit / float64(2*most.Cores)
-	} else if unit == 0 {
+	} else if unit == 0 && most.Bandwidth > 0 {
 		unit = core / float64(2*most.Bandwidth)
 	}
 	return prices{core, unit}

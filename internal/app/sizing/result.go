@@ -15,7 +15,8 @@ import (
 type Result struct {
 	// Unfinished is set while the search goes on, and so stays set if it is cut off. A
 	// policy without a pool may then yet get one.
-	Unfinished bool `json:"unfinished,omitempty"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	Search     string `json:"search_sha256,omitempty"` // of all that an unfinished search follows from
 
 	Target         float64 `json:"target_p95"`
 	Floor          float64 `json:"least_possible_p95"` // nobody waits, and every plan is the fastest
@@ -88,7 +89,11 @@ func (r *Result) Text() string {
 	table := display.Table{Header: []string{"policy", "cores", "units", "cost an hour", "p95", "95% interval", "mean response", "episodes", "users", "warm-up"}}
 	for _, t := range []*Trial{r.Chosen, r.Adaptive, r.Fixed} {
 		if t != nil {
-			table.Add(t.Policy, strconv.Itoa(t.Cores), strconv.Itoa(t.Bandwidth), display.Figure(t.Cost), display.Figure(t.P95), t.CI95.String(),
+			units := strconv.Itoa(t.Bandwidth)
+			if r.CoresOnly() {
+				units = "-"
+			}
+			table.Add(t.Policy, strconv.Itoa(t.Cores), units, display.Figure(t.Cost), display.Figure(t.P95), t.CI95.String(),
 				display.Figure(t.Response), strconv.Itoa(t.Episodes), strconv.Itoa(t.Users), strconv.Itoa(t.Warmup))
 		}
 	}
@@ -102,8 +107,9 @@ func (r *Result) Text() string {
 func (r *Result) findings() (lines []string) {
 	const hour = 3600
 	if t := r.Chosen; t != nil {
+		perUser := t.Cost / hour / cmp.Or(t.Rate, r.Rate)
 		lines = append(lines, fmt.Sprintf("The agent needs %s: %s an hour, or %s a user. Its run is in %s.",
-			t.Pool, display.Figure(t.Cost), display.Figure(t.Cost/hour/r.Rate), r.Run))
+			t.Pool, display.Figure(t.Cost), display.Figure(perUser), r.Run))
 		lines = append(lines, r.versus(fixed, r.Fixed), r.versus(adaptive, r.Adaptive))
 	}
 	if t := r.Fixed; t != nil {
@@ -112,7 +118,9 @@ func (r *Result) findings() (lines []string) {
 	if r.MissWeight > 0 {
 		lines = append(lines, fmt.Sprintf("The policies take the target as every user's deadline, with a miss weight of %.4g, so they give up some mean response for it.", r.MissWeight))
 	}
-	if r.PricesAssumed {
+	if r.PricesAssumed && r.CoresOnly() {
+		lines = append(lines, "No price is set, so a core is taken to cost 1 an hour; set pool.core_price.")
+	} else if r.PricesAssumed {
 		lines = append(lines, "No prices are set, so a core and a unit are taken to cost 1 an hour each; set pool.core_price and pool.bandwidth_price.")
 	}
 	if r.Trace {
@@ -124,12 +132,12 @@ func (r *Result) findings() (lines []string) {
 // onTrace says why a pool's p95 in the table can be far within the target.
 func (r *Result) onTrace() []string {
 	lines := []string{
-		"The pools were chosen on the trace's earlier part and confirmed on its later part, in episodes that cannot be lengthened.",
+		"The pools were chosen on the trace's earlier part and confirmed on a replay of its later part.",
 		fmt.Sprintf("The table is of the later part, whose rate is %s.", display.Figure(r.LaterRate)),
 	}
 	for _, t := range slices.Backward(r.Trials) {
 		if r.Chosen != nil && t.Policy == dqn && t.Pool == r.Chosen.Pool && t.Stage == Validation {
-			return append(lines, fmt.Sprintf("On the earlier part the agent's pool has a p95 of %s (%s).", display.Figure(t.P95), t.CI95))
+			return append(lines, fmt.Sprintf("On windows of the earlier part the agent's pool has a p95 of %s (%s).", display.Figure(t.P95), t.CI95))
 		}
 	}
 	return lines

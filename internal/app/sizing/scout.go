@@ -24,7 +24,10 @@ type rule interface {
 // found with; no rule if even the ample pool fails. Tuning is slow, so one rule
 // serves a whole search, and is tuned again where that ends, until it stays there.
 func (z *sizer) scout(ctx context.Context) (best Pool, r rule, err error) {
-	best, err = cheapest(z.ample, z.ample, z.prices, func(p Pool) (bool, error) { return z.carries(ctx, p, firstLoad) })
+	best, err = cheapest(z.ample, z.ample, z.prices, func(p Pool) (bool, error) {
+		capacity, err := z.limit(ctx, p, (*env.Scenario).Capacity)
+		return z.result.Rate < firstLoad*capacity, err
+	})
 	if err != nil {
 		return best, nil, err
 	}
@@ -86,14 +89,18 @@ func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) env.Policy
 
 // probe is a rule's p95 at a glance, which is infinite if it does not keep up.
 func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
-	m, err := z.glance(ctx, r.CarryTo, p)
-	if m.Episodes > 0 {
-		z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m})
+	t, known := z.recall(adaptive, Search, p)
+	if !known {
+		m, err := z.glance(ctx, r.CarryTo, p)
+		if err != nil || m.Episodes == 0 {
+			return math.Inf(1), err
+		}
+		t = z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m})
 	}
-	if m.Unstable {
-		return math.Inf(1), err
+	if t.Unstable {
+		return math.Inf(1), nil
 	}
-	return m.P95, err
+	return t.P95, nil
 }
 
 // ladder steps from a pool to a larger or a smaller one by the resource that moves

@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -18,19 +19,31 @@ import (
 	"github.com/allot-rl/allot/internal/app/settings"
 )
 
-// queue has one task that holds its grant for 1, so a pool of k and k is the M/D/k queue.
-func queue(t *testing.T, target float64, sets ...string) *sizer {
+func write(t *testing.T, name, text string) string {
 	t.Helper()
-	t.Setenv("ALLOT_CACHE", "off")
-	path := filepath.Join(t.TempDir(), "g.json")
-	if err := os.WriteFile(path, []byte(`{"name": "g", "tasks": [{"id": "a", "work": 4, "pin": "edge"}], "edges": []}`), 0o666); err != nil {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	sets = slices.Concat([]string{"pool.max_cores=1", "pool.max_bandwidth=1", "episode.users=5", "arrivals.rate=0.9"}, sets)
-	s, err := settings.Layers{Graphs: []string{path}, Sets: sets}.Over(settings.Default())
+	return path
+}
+
+// queueSettings have one task that holds its grant for 1, so a pool of k and k is the M/D/k queue.
+func queueSettings(t *testing.T, sets ...string) settings.Settings {
+	t.Helper()
+	t.Setenv("ALLOT_CACHE", "off")
+	path := write(t, "g.json", `{"name": "g", "tasks": [{"id": "a", "work": 4, "pin": "edge"}], "edges": []}`)
+	sets = slices.Concat([]string{"graphs=" + path, "pool.max_cores=1", "pool.max_bandwidth=1", "episode.users=5", "arrivals.rate=0.9"}, sets)
+	s, err := settings.Layers{Sets: sets}.Over(settings.Default())
 	if err != nil {
 		t.Fatal(err)
 	}
+	return s
+}
+
+func queue(t *testing.T, target float64, sets ...string) *sizer {
+	t.Helper()
+	s := queueSettings(t, sets...)
 	z, err := newSizer(t.Context(), s, Options{Target: target, Candidates: 3, Folder: run.Folder(t.TempDir())}, console.New(io.Discard))
 	if err == nil {
 		err = z.open()
@@ -94,6 +107,79 @@ func TestRateAndLinkStayWhileThePoolMoves(t *testing.T) {
 		}
 		if s := setup.Scenario.Settings(); math.Abs(s.Arrivals.Rate.Mean()-2) > 1e-6 || s.Platform.LinkSpeed != z.result.LinkSpeed {
 			t.Errorf("on %s: %+v", p, s)
+		}
+	}
+}
+
+func TestDeadlinesStayWhileDepthAndEpisodesFollowThePool(t *testing.T) {
+	// Two tasks of 1, which take 1 on two cores and 2 on one.
+	pair := write(t, "g.json", `{"name": "g", "tasks": [{"id": "a", "work": 4, "pin": "edge"}, {"id": "b", "work": 4, "pin": "edge"}]}`)
+	z := queue(t, 5, "graphs="+pair, "pool.max_cores=2", "queue.decide=arrival", "objective.deadline_factor=3", "episode.users=auto", "arrivals.rate=400")
+	var on []env.Settings
+	for _, p := range []Pool{{1, 1}, {2000, 2000}} {
+		setup, err := z.setup(t.Context(), p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if deadline := setup.Scenario.Profiles()[0].Deadline; deadline != 3 {
+			t.Errorf("on %s the deadline is %g", p, deadline)
+		}
+		on = append(on, setup.Scenario.Settings())
+	}
+	if small, large := on[0], on[1]; large.Queue.Depth < 5*small.Queue.Depth || large.Episode.Users < 5*small.Episode.Users {
+		t.Errorf("depths %d and %d, episodes %+v and %+v", small.Queue.Depth, large.Queue.Depth, small.Episode, large.Episode)
+	}
+}
+
+func TestAPinnedGraphGainsNothingFromItsDevice(t *testing.T) {
+	for pin, want := range map[string]struct {
+		floor float64
+		mayDo bool
+	}{`, "pin": "edge"`: {1, false}, "": {0.25, true}} {
+		graph := write(t, "g.json", `{"name": "g", "tasks": [{"id": "a", "work": 4`+pin+`}]}`)
+		z := queue(t, 5, "graphs="+graph, "queue.decide=arrival", "queue.local=true", "platform.device_speed=16", "arrivals.rate=3")
+		mayDo, err := z.mayDo(t.Context(), Pool{2, 2})
+		if err != nil || mayDo != want.mayDo || math.Abs(z.result.Floor-want.floor) > 1e-9 {
+			t.Errorf("with %q the floor is %g, and 2 cores may do: %v, %v", pin, z.result.Floor, mayDo, err)
+		}
+	}
+}
+
+func TestTheFloorAllowsForTheDevicesThatATraceNames(t *testing.T) {
+	rows := "time,device_speed\n"
+	for i := range 300 {
+		rows += fmt.Sprintf("%d,16\n", i)
+	}
+	graph := write(t, "g.json", `{"name": "g", "tasks": [{"id": "a", "work": 4}]}`)
+	z := queue(t, 5, "graphs="+graph, "queue.decide=arrival", "queue.local=true", "users.device_speed=[1, 16]", "arrivals.trace="+write(t, "t.csv", rows))
+	if math.Abs(z.result.Floor-0.25) > 1e-9 {
+		t.Errorf("everybody is done in 0.25, but the floor is %g", z.result.Floor)
+	}
+}
+
+func TestConfirmationOnATraceMeetsTheBacklogOfABusySpell(t *testing.T) {
+	// One core serves a user in 1. In the later part, from row 700, they come every 0.5.
+	rows, arrival := "time\n", 0.0
+	for i := range 1000 {
+		rows += fmt.Sprintf("%g\n", arrival)
+		if arrival += 0.5; i < 700 {
+			arrival += 9.5
+		}
+	}
+	z := queue(t, 50, "arrivals.trace="+write(t, "t.csv", rows), "arrivals.rate=trace", "arrivals.train_share=0.7", "episode.users=20")
+	got, err := z.judge(t.Context(), smallest, Pool{1, 1}, Confirmation, env.Seed{Phase: env.Testing})
+	// User n responds in 1 + n/2, and those from 5 to 299 count.
+	if want := 1 + (5+0.95*294)/2; err != nil || got.Meets || math.Abs(got.P95-want) > 0.5 || math.Abs(got.Rate-2) > 1e-9 {
+		t.Errorf("p95 is %g at rate 2, but got %+v, %v", want, got.Measurement, err)
+	}
+}
+
+func TestCheapestOfCoresAlone(t *testing.T) {
+	most := Pool{Cores: 100}
+	for need := 1; need <= most.Cores; need++ {
+		got, _ := cheapest(most, most, newPrices(1, 0, most), func(p Pool) (bool, error) { return p.Cores >= need, nil })
+		if got != (Pool{Cores: need}) {
+			t.Errorf("%d cores will do, but got %+v", need, got)
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 // sizeAgent trains an agent on each pool that it is asked about, and keeps the
 // chosen one's run.
 func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
+	if z.recallAgent() {
+		return nil
+	}
 	folder := func(p Pool) run.Folder {
 		return run.Folder(filepath.Join(z.draft.Scratch(), fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
 	}
