@@ -32,7 +32,7 @@ func (sc *Scenario) Capacity() float64 { return sc.all.capacity }
 func (sc *Scenario) CapacityIn(phase Phase) float64 { return sc.mixIn(phase).capacity }
 
 // Bound is a mean cost (the mean response, unless energy or misses have a weight)
-// that no policy beats in the long run. Above [Scenario.HighestRate] it is NaN.
+// that no policy with grants beats in the long run. Above [Scenario.HighestRate] it is NaN.
 // For one site, with T an option's expected cost without waiting:
 //
 //	max over p, q ≥ 0 of E[min over options of T + H·(pc + qb)] − (pC + qB)/rate

@@ -50,6 +50,9 @@ func (sc *Scenario) Fingerprint() Fingerprint {
 	if sc.options.Arrivals != nil {
 		s.Arrivals.Process = "own"
 	}
+	if sc.offloading {
+		s.Platform.Placement += ", or else edge"
+	}
 	f := sc.inputs()
 	f.Settings = s.Fingerprint().Settings
 	if sc.only != nil {

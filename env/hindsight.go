@@ -13,7 +13,7 @@ import (
 )
 
 // HindsightBounds gives, for each episode that [Evaluate] plays, a mean cost that no
-// policy is below on those very users, even one that knows the future. So
+// policy with grants is below on those very users, even one that knows the future. So
 // bounds[i] ≤ score[i].Cost, and [NewEstimate] gives their mean.
 //
 // It holds for policies that reserve one grant for each user, by this scenario's rules.

@@ -3,6 +3,7 @@ package env
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // NoSite is the site of a user who runs locally.
@@ -47,6 +48,8 @@ func (s *State) Option(site int, g Grant) Option {
 	g = s.cut(site, g)
 	cell, wait := u.cell(site, g), 0.0
 	switch {
+	case site == NoSite && u.Profile.pinned:
+		wait = math.Inf(1)
 	case site == NoSite:
 	case !s.onArrival:
 		wait = s.sites[site].whenFree(s.now, g) - s.now
@@ -58,7 +61,8 @@ func (s *State) Option(site int, g Grant) Option {
 	return Option{site, g, cost, wait, cell.LeadTime, cell.HoldTime, cell.RunTime}
 }
 
-// Local is the option of running locally. See [State.MayRunLocally].
+// Local is the option of running locally; see [State.MayRunLocally]. For a user who is
+// pinned to the edge its wait and its cost are +Inf.
 func (s *State) Local() Option { return s.Option(NoSite, Grant{}) }
 
 // MayRunLocally reports whether [State.Local] is among the head user's options. It is

@@ -37,6 +37,7 @@ type Scenario struct {
 	options    Options
 	classic    bool
 	noisy      bool
+	offloading bool // made by [Scenario.Offloading]
 	rules      rules
 	pool       Pool   // of all sites together
 	sites      []Site // with nothing left out

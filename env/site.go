@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/check"
 )
 
@@ -98,6 +99,9 @@ func (sc *Scenario) warnOfUnusedPool() {
 func (s Settings) wholePool() Pool {
 	pool := s.Pool
 	pool.Cores, pool.Bandwidth = 0, 0
+	if s.Platform.LinkSpeed == plan.Unlimited {
+		pool.BandwidthPrice = 0 // nobody buys units that limit nothing
+	}
 	for _, at := range s.sites() {
 		pool.Cores, pool.Bandwidth = pool.Cores+at.Cores, pool.Bandwidth+at.Bandwidth
 	}

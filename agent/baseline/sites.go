@@ -30,6 +30,12 @@ func (p placed) Decide(s *env.State) env.Option {
 // String gives the tuned grant.
 func (p placed) String() string { return p.grant.String() }
 
+// NamesPlaces is true of the baselines that say where each user runs, whatever it costs. They do so
+// on [env.Scenario.Offloading]. Elsewhere a user whose plan has no use for the site stays on its device.
+func NamesPlaces(name string, s env.Settings) bool {
+	return name == roundRobin || strings.HasPrefix(name, sitePrefix) || name == "random" && s.Queue.Local
+}
+
 // siteOf is the number of the site that a policy site:NAME names.
 func siteOf(policy string, s env.Settings) (int, error) {
 	name, names := strings.TrimPrefix(policy, sitePrefix), s.SiteNames()

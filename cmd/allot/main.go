@@ -53,7 +53,7 @@ func newRoot(s streams) *cobra.Command {
 	root.Long = `Users arrive at edge servers, each with a graph of tasks, and queue for cores and
 bandwidth. allot simulates that, and trains a DQN to choose whether, where and with
 what grant each user is served. It scores the agent against tuned rules, and against
-a bound that no policy can beat.
+a bound that no policy can beat if it reserves one grant for each user.
 
 Start with: allot train`
 	return root

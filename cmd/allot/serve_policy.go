@@ -78,7 +78,10 @@ func (o *serveOptions) chooseBaseline(ctx context.Context) error {
 	if entry.Kind == policies.Local && !sc.Settings().Queue.Local {
 		return usagef("the policy %s runs every job on its device, which only queue.local allows", o.policy)
 	}
-	o.config.Scenario, o.config.Policy, o.serving = entry.Plays(sc), entry.Policy, o.policy
+	if entry.Kind == policies.Reference { // any other gets the planner's own plans, which are what clients run
+		sc = entry.Plays(sc)
+	}
+	o.config.Scenario, o.config.Policy, o.serving = sc, entry.Policy, o.policy
 	return err
 }
 

@@ -64,8 +64,15 @@ func New(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings
 		policy, err := baseline.New(ctx, AdaptivePrice, head, s)
 		return Entry{Name: name, Kind: Reference, Policy: policy, Scenario: head}, err
 	}
-	policy, err := baseline.New(ctx, name, sc, s)
-	return Entry{Name: name, Kind: Baseline, Policy: policy}, err
+	entry := Entry{Name: name, Kind: Baseline}
+	var err error
+	if baseline.NamesPlaces(name, sc.Settings()) {
+		if entry.Scenario, err = sc.Offloading(ctx); err != nil {
+			return Entry{}, err
+		}
+	}
+	entry.Policy, err = baseline.New(ctx, name, entry.Plays(sc), s)
+	return entry, err
 }
 
 // Learner is an agent under the name of its row: the built-in one, a checkpoint, or else

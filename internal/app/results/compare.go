@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -43,7 +44,6 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 		MissWeight: s.Objective.MissWeight, OnArrival: s.OnArrival(), MayRunLocally: s.Queue.Local, NoDevice: !s.Platform.HasDevice(),
 		PoolCost: float64(pool.Cores)*pool.CorePrice + float64(pool.Bandwidth)*pool.BandwidthPrice,
 	}
-	r.CostPerUser = r.PoolCost / (hour * r.Rate)
 	if r.Capacity.Known() {
 		r.Load = Number(loadOf(r.Rate, sc.Capacity()))
 	}
@@ -53,6 +53,7 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 		r.LaterLoad = loadOf(r.LaterRate, sc.CapacityIn(env.Testing))
 		r.LaterCapacity = Number(sc.CapacityIn(env.Testing))
 	}
+	r.CostPerUser = r.PoolCost / (hour * cmp.Or(r.LaterRate, r.Rate))
 	bounds, err := env.HindsightBounds(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})
 	if err != nil {
 		return nil, err

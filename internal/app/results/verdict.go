@@ -92,14 +92,17 @@ func (r *Report) inHindsight() []string {
 	}
 	if room := 1 - r.HindsightBound()/cost; room > roundingError {
 		// Rounded up, so that the sentence stays true.
-		return []string{fmt.Sprintf("No policy, even one that knows the future, could have done more than %s better than %s on these users.",
+		return []string{fmt.Sprintf(noPolicy+" could have done more than %s better than %s on these users.",
 			display.Percent(math.Ceil(1000*room)/1000, 1), who)}
 	}
-	return []string{fmt.Sprintf("No policy, even one that knows the future, could have done better than %s on these users.", who)}
+	return []string{fmt.Sprintf(noPolicy+" could have done better than %s on these users.", who)}
 }
 
+// noPolicy begins every claim of the hindsight bound. Sharing cores task by task can get below it.
+const noPolicy = "No policy that reserves one grant for each user, even one that knows the future,"
+
 // HindsightLegend says what the hindsight bound means, in a table of many scenarios.
-const HindsightLegend = "No policy, even one that knows the future, could have got below the hindsight bound on these users."
+const HindsightLegend = noPolicy + " could have got below the hindsight bound on these users."
 
 // standing sets the agents against the bound, and says which fall behind. Of
 // several it gives the median, as the best would flatter them.
@@ -120,7 +123,7 @@ func (r *Report) standing() []string {
 		text = fmt.Sprintf("The median agent has a %s of %s", r.Objective(), display.Figure(r.Spread.Median))
 	}
 	if r.Bound.Known() {
-		text += fmt.Sprintf("; in the long run no policy gets below %s", display.Figure(float64(r.Bound)))
+		text += fmt.Sprintf("; in the long run no policy that reserves one grant for each user gets below %s", display.Figure(float64(r.Bound)))
 	}
 	return append([]string{text + "."}, unstable...)
 }

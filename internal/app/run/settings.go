@@ -1,13 +1,14 @@
 package run
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/allot-rl/allot/internal/app/console"
 	"github.com/allot-rl/allot/internal/app/settings"
 )
 
-// Settings are the first run's, or the defaults, as the layers change them. It warns
+// Settings are the first run's, or the defaults, as the layers change them. It tells
 // of sources that do not suit them.
 func Settings(layers settings.Layers, c *console.Console, sources ...Source) (settings.Settings, error) {
 	base, from, first := settings.Default(), "", Folder("")
@@ -26,7 +27,7 @@ func Settings(layers settings.Layers, c *console.Console, sources ...Source) (se
 	}
 	for _, source := range sources {
 		if err == nil && source.Folder != "" && trainedOnHeldOut(source.Settings, changed, base) {
-			c.Warnf("%s was trained on graphs that are held out here, so they are not new to it", source.Path)
+			return changed, fmt.Errorf("%s was trained on graphs that are held out here, so they are not new to it; --set holdout=0 scores on the whole library", source.Path)
 		}
 		if err == nil && source.Checkpoint != nil && source.Checkpoint.Meta["observation"] == "classic" && !slices.Equal(changed.Env.Graphs, base.Env.Graphs) {
 			c.Warnf("%s knows a graph only by its number, so it suits only the library that it was trained on", source.Path)
