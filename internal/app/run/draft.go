@@ -112,7 +112,11 @@ func (d *Draft) Commit() error {
 	if !d.Replaces() {
 		return nil
 	}
-	return d.Home().replace(d.Folder, d.warn)
+	err := d.Home().replace(d.Folder, d.warn)
+	if err != nil && d.Exists() { // on Windows, if a viewer has one of its files open
+		return fmt.Errorf("%w; the new run is whole but could not move in; %s", err, d.finishHint())
+	}
+	return err
 }
 
 // Discard gives up a replacement.

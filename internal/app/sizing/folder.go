@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/datafile"
 )
 
 func in(f run.Folder, name string) string { return filepath.Join(string(f), name) }
@@ -24,10 +24,9 @@ func (z *sizer) open() (err error) {
 	r.Unfinished = true
 	r.Search = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(z.base.Settings.YAML(nil), z.base.Fingerprint().Sum(), z.Target, z.Candidates)))
 
-	var found Result
 	latest := z.Folder.Latest()
-	text, _ := os.ReadFile(in(latest, run.SizingJSON))
-	if json.Unmarshal(text, &found) == nil && found.Search == r.Search && (z.Force || latest == z.Folder) {
+	found := readResult(latest)
+	if found.Search == r.Search && (z.Force || latest == z.Folder) {
 		z.console.Notef("going on with the search in %s after %s", latest, display.Count(len(found.Trials), "trial"))
 		z.earlier = found
 		z.draft, err = latest.Continue(z.console.Warn)
@@ -38,6 +37,15 @@ func (z *sizer) open() (err error) {
 		z.keep()
 	}
 	return err
+}
+
+// readResult is the zero Result if the folder has none, or a damaged one.
+func readResult(f run.Folder) (r Result) {
+	text, _ := datafile.Read(in(f, run.SizingJSON))
+	if json.Unmarshal(text, &r) != nil || slices.ContainsFunc(r.Trials, func(t Trial) bool { return len(t.CI95) != 2 }) {
+		return Result{}
+	}
+	return r
 }
 
 // recall takes the next trial from the earlier search, which made the same ones in the
@@ -98,13 +106,14 @@ func (z *sizer) finish() error {
 	} else {
 		r.Run = string(z.Folder)
 	}
-	if err := z.save(to); err != nil {
-		return z.draft.Failed(err)
-	}
 	if err := cmp.Or(z.DrawResult(in(to, run.SizingPNG), r), z.DrawResult(in(to, run.SizingSVG), r)); err != nil {
 		z.console.Warn(err.Error()) // the answer stands without its picture
 	} else {
 		z.console.Notef("the figure is in %s", in(z.Folder, run.SizingPNG))
+	}
+	// Last, as until then the search can be taken up again.
+	if err := z.save(to); err != nil {
+		return z.draft.Failed(err)
 	}
 	if r.Chosen == nil {
 		return nil

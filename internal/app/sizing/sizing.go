@@ -60,8 +60,10 @@ func Size(ctx context.Context, s settings.Settings, o Options, c *console.Consol
 	}
 	defer z.draft.Close()
 	if err := z.search(ctx); err != nil {
-		c.Notef("what the search has found is in %s; the same command with --out %s goes on from there",
-			in(z.draft.Folder, run.SizingJSON), console.Quote(string(o.Folder)))
+		c.Notef("what the search has found is in %s", in(z.draft.Folder, run.SizingJSON))
+		if ctx.Err() != nil {
+			c.Notef("the same command with --out %s goes on from there", console.Quote(string(o.Folder)))
+		}
 		return nil, z.draft.Failed(err)
 	}
 	return z.result, z.finish()
