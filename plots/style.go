@@ -157,7 +157,7 @@ func (taken styles) of(name string) style {
 	if strings.HasPrefix(name, "dqn:") { // one of several agents
 		colour, peers = blue, append(taken.in(blue), policyStyles["dqn"])
 	}
-	s := style{colour, dashed + dash(n)%(dotted-dashed), marker(n) % markers}
+	s := style{colour, dashed + dash(n)%(dotted-dashed), square + marker(n)%(markers-square)}
 	for range peers {
 		if slices.ContainsFunc(peers, func(other style) bool { return other.dash == s.dash }) {
 			s.dash = (s.dash + 1) % dotted

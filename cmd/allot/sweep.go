@@ -86,13 +86,10 @@ func (o *sweepOptions) run(ctx context.Context, s streams, path string) error {
 	if err := spec.CheckEvaluation(); err != nil {
 		return err
 	}
-	for _, warning := range spec.Warnings() {
-		s.console.Warn(warning)
-	}
-	if warning := spec.DeadlineWarning(); warning != "" {
-		s.console.Warn(warning)
-	}
 	if o.out == "" {
+		if note := spec.BaseNote(); note != "" {
+			s.console.Notef("%s", note)
+		}
 		return writeRuns(s, spec.Runs(o.shard))
 	}
 	if err := spec.CheckOutputs(o.out); err != nil {

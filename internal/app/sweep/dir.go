@@ -34,8 +34,8 @@ const (
 	logFile     = "log.txt"
 )
 
-// manifestFormat is that of new sweeps. One of format 1 stays so, and keeps its defaults.
-const manifestFormat = 2
+// manifestFormat is that of new sweeps. One of an earlier format stays so, and keeps its defaults.
+const manifestFormat = 3
 
 // manifest is the spec as it was last given, for workers and readers that have
 // only the folder.

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -9,7 +10,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/settings"
 )
 
@@ -18,6 +18,7 @@ type cell struct {
 	label, folder string
 	values        []string
 	settings      settings.Settings
+	base          *settings.Settings // see [baseFor]
 }
 
 // trains is false of a cell that scores the baselines alone.
@@ -116,30 +117,30 @@ func itemAsWritten(node *yaml.Node) string {
 	return node.Value
 }
 
-// cell lays the base, the steps and the row's values over the presets.
-func (p *specParser) cell(row []choice) (cell, error) {
-	c := cell{label: "base", folder: "base", settings: settings.Default()}
-	all := slices.Clone(p.base)
+// cell lays the base, the steps and the row's values over the preset.
+func (p *specParser) cell(row []choice) (c cell, err error) {
+	c.label, c.folder = "base", "base"
+	all, preset := slices.Clone(p.base), find(p.base, "preset")
 	if p.steps != nil {
 		all = append(all, *p.steps)
 	}
 	var labels, names []string
 	for _, choice := range row {
-		if find(choice.sets, "preset") != nil {
-			all = slices.DeleteFunc(all, func(a settings.Assignment) bool { return a.Key == "preset" })
-		}
+		preset = cmp.Or(find(choice.sets, "preset"), preset)
 		all, c.values = append(all, choice.sets...), append(c.values, choice.text)
 		labels, names = append(labels, choice.key+"="+choice.text), append(names, choice.key+"="+fileName(choice.text, 40))
 	}
-	for _, presets := range []bool{true, false} {
-		for _, a := range all {
-			if (a.Key == "preset") != presets || a.Key == seedKey {
-				continue
-			}
-			if err := c.settings.Set(a.Key, a.Value, p.dir); err != nil {
-				return c, p.errorf(a.Line, "%w", err)
-			}
+	c.settings, err = p.settings(preset, all)
+	if err != nil {
+		return c, err
+	}
+	if p.derive != inEachCell {
+		// A preset is a scenario of its own, so each has its own base.
+		base, err := p.settings(preset, p.base)
+		if err != nil {
+			return c, err
 		}
+		c.base = baseFor(c.settings, base)
 	}
 	if p.variants != nil {
 		labels[0] = row[0].text
@@ -149,6 +150,21 @@ func (p *specParser) cell(row []choice) (cell, error) {
 		c.label, c.folder = strings.Join(labels, " "), shorten(strings.Join(names, ","), 120)
 	}
 	return c, nil
+}
+
+// settings lays assignments over a preset, which may be nil, and stands for any among them.
+func (p *specParser) settings(preset *settings.Assignment, sets []settings.Assignment) (settings.Settings, error) {
+	sets = slices.DeleteFunc(slices.Clone(sets), func(a settings.Assignment) bool { return a.Key == "preset" || a.Key == seedKey })
+	if preset != nil {
+		sets = slices.Insert(sets, 0, *preset)
+	}
+	s := settings.Default()
+	for _, a := range sets {
+		if err := s.Set(a.Key, a.Value, p.dir); err != nil {
+			return s, p.errorf(a.Line, "%w", err)
+		}
+	}
+	return s, nil
 }
 
 var notPlain = regexp.MustCompile(`[^a-z0-9.-]+|\.$`)
@@ -171,45 +187,3 @@ func shorten(name string, longest int) string {
 }
 
 func shortHash(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
-
-// Warnings says what was odd about the file, and what moves along with the swept
-// settings, unasked.
-func (s *Spec) Warnings() []string {
-	var warnings []string
-	byLoad := slices.ContainsFunc(s.cells, func(c cell) bool { return c.settings.Env.Arrivals.Load != env.Range{} })
-	autoLink := slices.ContainsFunc(s.cells, func(c cell) bool { return c.settings.Env.Platform.LinkSpeed == 0 })
-	if keys := s.varied(movesCapacity); byLoad && keys != "" {
-		warnings = append(warnings, "the rate moves with "+keys+", because arrivals.load is a share of capacity; set arrivals.rate to keep the traffic the same")
-	}
-	if keys := s.varied(movesLink); autoLink && keys != "" {
-		warnings = append(warnings, "the link speed moves with "+keys+", because it is auto; set platform.link_speed to keep the link the same")
-	}
-	return warnings
-}
-
-// varied lists the keys of one kind that take more than one value.
-func (s *Spec) varied(kind func(key string) bool) string {
-	var keys []string
-	for i, key := range s.keys {
-		if key != VariantKey && kind(key) && s.cells[0].values[i] != s.cells[len(s.cells)-1].values[i] {
-			keys = append(keys, key)
-		}
-	}
-	for _, key := range s.variantKeys {
-		first, _ := s.cells[0].settings.Value(key)
-		if kind(key) && slices.ContainsFunc(s.cells, func(c cell) bool { value, _ := c.settings.Value(key); return value != first }) {
-			keys = append(keys, key)
-		}
-	}
-	return strings.Join(keys, " and ")
-}
-
-func movesLink(key string) bool {
-	return key == "graphs" || key == "graphs_seed" || key == "platform.device_speed"
-}
-
-func movesCapacity(key string) bool {
-	return movesLink(key) || key == "objective.energy_weight" || key == "sites" || strings.HasPrefix(key, "users.") ||
-		strings.HasPrefix(key, "pool.") && !strings.HasSuffix(key, "_price") ||
-		strings.HasPrefix(key, "platform.") && !strings.HasSuffix(key, "_power")
-}

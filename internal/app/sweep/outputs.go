@@ -25,6 +25,9 @@ func (s *Spec) CheckOutputs(dir string) error {
 	for _, c := range s.cells {
 		cells[c.folder] = true
 		in.Files, in.Graphs = append(in.Files, c.settings.Env.Arrivals.Trace), append(in.Graphs, c.settings.Env.Graphs...)
+		if c.base != nil {
+			in.Files, in.Graphs = append(in.Files, c.base.Env.Arrivals.Trace), append(in.Graphs, c.base.Env.Graphs...)
+		}
 	}
 	in.Files, in.Graphs = distinct(in.Files), distinct(in.Graphs)
 	if err := in.Check(filepath.Join(dir, manifestFile), filepath.Join(dir, resultsFile)); err != nil {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/console"
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/policies"
@@ -25,25 +24,24 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	if spec, err = spec.inFormat(was.Format); err != nil {
+	if note := spec.BaseNote(); note != "" && was.Format <= lastWithoutBase {
+		c.Notef("%s has format %d, so each cell derives its own rate, link and deadlines; a new --out takes them from the base", dir, was.Format)
+	} else if note != "" {
+		c.Notef("%s", note)
+	}
+	spec, err = spec.inFormat(was.Format)
+	if err != nil {
 		return nil, err
 	}
 	s := &Sweep{dir: dir, format: was.Format, allMetrics: was.AllMetrics || spec.variants > 0, spec: spec, inputs: make([]inputs, len(spec.cells))}
-	known := map[string]inputs{}
+	known := inputReader{}
 	var faults []error
-	for i, cell := range spec.cells {
-		e := cell.settings.Env
-		files := fmt.Sprintf("%q %d %q %q", e.Graphs, e.GraphsSeed, e.Arrivals.Process, e.Arrivals.Trace)
-		in, ok := known[files]
-		err := cmp.Or(cell.settings.Validate(), results.Options{Episodes: spec.episodes}.Check(e.Episode), checkBaselines(spec.baselines, e))
-		if err == nil && !cell.trains() && spec.baselines != nil && len(spec.baselines) == 0 {
-			err = errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
-		}
-		if !ok && err == nil {
-			in, err = readInputs(cell.settings)
-		}
+	for i := range spec.cells {
+		cell := &spec.cells[i]
+		in, err := known.ofCell(cell)
+		err = cmp.Or(err, spec.checkScoring(cell))
 		if err == nil {
-			s.inputs[i], known[files] = in, in
+			s.inputs[i] = in
 			continue
 		}
 		err = fmt.Errorf("%s: %w", cell.label, err)
@@ -62,13 +60,17 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 	return s, nil
 }
 
-func checkBaselines(names []string, s env.Settings) error {
-	for _, name := range names {
-		if err := policies.Check(name, s); err != nil {
+// checkScoring fails if a cell could not be scored.
+func (s *Spec) checkScoring(c *cell) error {
+	if !c.trains() && s.baselines != nil && len(s.baselines) == 0 {
+		return errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
+	}
+	for _, name := range s.baselines {
+		if err := policies.Check(name, c.settings.Env); err != nil {
 			return fmt.Errorf("baselines: %w", err)
 		}
 	}
-	return nil
+	return s.evaluation().Check(c.settings.Env.Episode)
 }
 
 // evaluation names the users that every run is scored on.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/app/settings"
+	"github.com/allot-rl/allot/internal/check"
 	"github.com/allot-rl/allot/internal/datafile"
 	"github.com/allot-rl/allot/internal/nearest"
 )
@@ -70,6 +71,7 @@ type specParser struct {
 	variants   []choice
 	baselines  []string
 	episodes   int
+	derive     string // fromBase, inEachCell, or "" if the spec does not say
 }
 
 func parseSpec(text []byte, name, absolute string) (*Spec, error) {
@@ -105,7 +107,7 @@ func (p *specParser) errorf(line int, format string, args ...any) error {
 }
 
 func (p *specParser) readParts(root *yaml.Node) (err error) {
-	parts := []string{"base", "variants", "grid", "baselines", "seeds", "steps", "episodes"}
+	parts := []string{"base", "variants", "grid", "baselines", "seeds", "steps", "episodes", "derive"}
 	if root.Kind != yaml.MappingNode || len(root.Content) == 0 {
 		return fmt.Errorf("%s is not a sweep's spec, which has some of the keys %s", p.name, strings.Join(parts, ", "))
 	}
@@ -134,6 +136,11 @@ func (p *specParser) readParts(root *yaml.Node) (err error) {
 			p.steps = &settings.Assignment{Key: stepsKey, Value: value, Line: line}
 		case "episodes":
 			p.episodes, err = p.count(key, value)
+		case "derive":
+			p.derive = strings.ToLower(resolve(value).Value)
+			if fault := check.OneOf(key, p.derive, fromBase, inEachCell); fault != nil {
+				err = p.errorf(line, "%w", fault)
+			}
 		default:
 			err = p.errorf(line, "a spec has no key %q%s; it has %s, and settings go under base or grid",
 				key, nearest.Hint(key, parts), strings.Join(parts, ", "))

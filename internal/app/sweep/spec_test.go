@@ -57,6 +57,7 @@ func TestBadSpecsNameTheirCause(t *testing.T) {
 		"base: {pool.cores: many}":        "pool.cores must be a whole number",
 		"grid: {pool.cores: []}":          "lists no value",
 		"grid: {agent.lr: [1e-3, 0.001]}": "lists 0.001 twice",
+		"derive: grid":                    "derive must be",
 		"seeds: 0":                        "seeds must be a whole number from 1",
 		"seeds: []":                       "lists no seed",
 		"seeds: [1, 1]":                   "listed twice",
@@ -83,21 +84,6 @@ func TestFoldersArePlainAndDistinct(t *testing.T) {
 			t.Errorf("%s has the folder %q", c.label, c.folder)
 		}
 		seen[c.folder] = true
-	}
-}
-
-func TestWarnsOfWhatMovesAlong(t *testing.T) {
-	for text, want := range map[string][]string{
-		"grid: {pool.cores: [30, 40]}":                                        {"the rate"},
-		"grid: {pool.cores: [30, 40]}\nbase: {arrivals.rate: 6}":              nil,
-		"grid: {pool.cores: [30], agent.lr: [1, 2], pool.core_price: [1, 2]}": nil,
-		"grid: {graphs: [a, b]}":                                              {"the rate", "the link"},
-		"grid: {graphs_seed: [1, 2]}\nbase: {arrivals.rate: 6}":               {"the link"},
-		"grid: {graphs: [a, b]}\nbase: {platform.link_speed: 2}":              {"the rate"},
-	} {
-		if got := parse(t, text).Warnings(); !slices.EqualFunc(got, want, strings.HasPrefix) {
-			t.Errorf("%q warns of %q, want %q", text, got, want)
-		}
 	}
 }
 
@@ -141,8 +127,5 @@ func TestListsOfSitesAreCells(t *testing.T) {
 	}
 	if want := []string{"sites={name: a}", "sites={name: a, cores: 5}", "sites=[{name: a}, {name: b}]"}; !slices.Equal(labels, want) {
 		t.Errorf("cells %q", labels)
-	}
-	if warnings := spec.Warnings(); len(warnings) != 1 || !strings.HasPrefix(warnings[0], "the rate moves with sites") {
-		t.Errorf("warnings %q", warnings)
 	}
 }

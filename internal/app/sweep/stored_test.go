@@ -1,15 +1,19 @@
 package sweep
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/settings"
 	"github.com/allot-rl/allot/internal/filelock"
@@ -46,8 +50,8 @@ func TestEveryFormatOpensAndGoesOn(t *testing.T) {
 		}
 		study, err := Read(s.dir)
 		must(t, err)
-		if row := study.Summary().Rows[0]; !slices.Equal(row[:3], []string{"0.01", "1/3", "0.2500"}) {
-			t.Errorf("format %d: the summary is %q", format, row)
+		if table := study.Summary(); column(table, "seeds")[0] != "1/3" || column(table, "validation")[0] != "0.2500" {
+			t.Errorf("format %d: the summary is\n%s", format, table.Text())
 		}
 		first := strings.Split(text(t, s.ResultsPath()), "\n")[1]
 
@@ -65,14 +69,14 @@ func TestEveryFormatOpensAndGoesOn(t *testing.T) {
 	}
 }
 
-// If this fails, a default or a preset has changed, and format1Defaults needs its old value.
+// If this fails, a default or a preset has changed, and oldDefaults needs its old value.
 func TestFormat1KeepsItsDefaults(t *testing.T) {
 	var presets map[string]map[string]string // what each changes of the default one
 	must(t, readJSON("testdata/format1/presets.json", &presets))
 	for preset, changes := range presets {
 		want := maps.Clone(presets["default"])
 		maps.Copy(want, changes)
-		want[overlapKey] = "0"
+		want[overlapKey], want["queue.depth"] = "0", "100"
 		spec, err := parse(t, "base: {preset: "+preset+"}").inFormat(1)
 		must(t, err)
 		s := Sweep{spec: spec, inputs: make([]inputs, 1)}
@@ -89,6 +93,34 @@ func TestFormat1KeepsItsDefaults(t *testing.T) {
 	must(t, err)
 	if got := spec.cells[0].settings.Env.Episode; !got.AutoUsers || got.AutoWarmup {
 		t.Errorf("with the spec's own auto, the episode is %+v", got)
+	}
+}
+
+// The fixture has the results of all four cells, but none of their runs. Its graphs have
+// weights, and it sweeps the pool and the device, so every derived value is at stake.
+func TestAnEarlierSweepGoesOnDerivingInEachCell(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS("testdata/format2-auto")))
+	spec, err := ReadSpec(filepath.Join(dir, "spec.yaml"))
+	must(t, err)
+	s, err := Plan(spec, filepath.Join(dir, "out"), quiet)
+	must(t, err)
+	rows, err := csv.NewReader(strings.NewReader(text(t, s.ResultsPath()))).ReadAll()
+	must(t, err)
+	for i, task := range s.tasks() {
+		setup, err := s.prepare(t.Context(), task, quiet)
+		must(t, err)
+		r, err := setup.Score(t.Context(), policies.Lineup{Baselines: task.baselines}, spec.evaluation())
+		must(t, err)
+		for name, got := range map[string]float64{"rate": r.Rate, "link_speed": r.LinkSpeed, "fixed:1,1": r.Policies[0].Cost} {
+			want, err := strconv.ParseFloat(rows[i+1][slices.Index(rows[0], name)], 64)
+			if err != nil || math.Abs(got/want-1) > 1e-12 {
+				t.Errorf("%s has the %s %v, but had %v", task.name, name, got, want)
+			}
+		}
+	}
+	if _, err := Plan(parse(t, "derive: base"), s.dir, quiet); err == nil || !strings.Contains(err.Error(), "another --out") {
+		t.Errorf("derive: base in that folder gives %v", err)
 	}
 }
 

@@ -21,9 +21,6 @@ func TestVariantsAreCrossedWithTheGrid(t *testing.T) {
 	if a.Agent.LR != 0.5 || a.Train.Steps != 7 || b.Agent.LR != 0.25 || b.Train.Steps != 9 {
 		t.Errorf("A has %+v, and B %+v", a, b)
 	}
-	if warnings := spec.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "the rate moves with pool.cores") {
-		t.Errorf("the warnings are %q", warnings)
-	}
 }
 
 func TestOnlyVariantsOfOneScenarioShareATable(t *testing.T) {

@@ -1,14 +1,15 @@
 package sweep
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"maps"
 	"os"
 	"strconv"
-	"strings"
 
+	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/settings"
 	"github.com/allot-rl/allot/models"
@@ -24,12 +25,16 @@ func (t task) foreign(was, now origin) string {
 		if err != nil {
 			return "its settings cannot be read: " + err.Error()
 		}
-		if difference := t.otherSetting(stored, was, now); difference != "" {
+		if difference := cmp.Or(t.otherTraining(stored, now), t.otherScenario(stored.Env, was)); difference != "" {
 			return difference
 		}
 		if e := stored.Env; o.Report != nil && (e.Arrivals.Rate.Mean() != o.Report.Rate || e.Platform.LinkSpeed != o.Report.LinkSpeed) {
 			return "its rate or link speed is not the one that it was evaluated at"
 		}
+	}
+	traceCopy := was.TraceCopy
+	if was.Scenario != nil {
+		traceCopy = was.Scenario.Trace
 	}
 	switch {
 	case o.Weights != "": // and then the library, which may be large, need not be read
@@ -38,7 +43,7 @@ func (t task) foreign(was, now origin) string {
 		}
 	case otherContent(t.path("library.json"), was.Inputs.Graphs):
 		return "it was trained on other graphs"
-	case otherContent(t.path("trace.csv"), was.TraceCopy):
+	case otherContent(t.path("trace.csv"), traceCopy):
 		return "it was trained on another trace"
 	case o.Report != nil && t.folder.Unfinished() != "":
 		return "it has an evaluation, but its training is unfinished"
@@ -46,29 +51,41 @@ func (t task) foreign(was, now origin) string {
 	return ""
 }
 
-// otherSetting names the first of the folder's settings that the sweep did not give it.
-func (t task) otherSetting(stored settings.Settings, was, now origin) string {
+// otherTraining names the first of the folder's settings that the sweep did not give it, of
+// those that are no part of a scenario's fingerprint.
+func (t task) otherTraining(stored settings.Settings, now origin) string {
 	want := maps.Clone(now.Settings)
 	want[seedKey] = strconv.FormatUint(t.seed, 10)
-	maps.Copy(want, was.Resolved)
-	if was.Resolved == nil { // format 1 did not note what these came to
-		delete(want, "arrivals.load")
-		maps.DeleteFunc(want, func(key, value string) bool {
-			return key == "arrivals.rate" && value == "trace" || key == "platform.link_speed" && value == "auto"
-		})
-	}
-	if _, derived := was.Resolved["queue.depth"]; !derived && want["queue.depth"] == "auto" {
-		want["queue.depth"] = "100" // the default of formats 1 and 2
-	}
 	for _, key := range settings.Keys() {
 		got, _ := stored.Value(key)
-		// The folder's copy of a trace needs none of the keys that say how to read one.
-		cleared := strings.HasPrefix(key, "arrivals.") && got == `""`
-		if value, known := want[key]; known && got != value && !cleared {
+		counts := run.IsAgentKey(key) || key == "holdout" || key == "graphs_seed" || key == "threshold_factor"
+		if value, known := want[key]; known && counts && got != value {
 			return fmt.Sprintf("it was trained with %s %s, not %s", key, got, value)
 		}
 	}
 	return ""
+}
+
+// otherScenario names the first of the others.
+func (t task) otherScenario(stored env.Settings, was origin) string {
+	if was.Scenario == nil {
+		was.Scenario = new(t.resolved(stored, was).Fingerprint())
+	}
+	return stored.Fingerprint().Difference(env.Fingerprint{Settings: was.Scenario.Settings})
+}
+
+// resolved is what the settings of a run without a fingerprint came to. Format 1 did not note
+// that, so there the folder's own rate and link must do.
+func (t task) resolved(stored env.Settings, was origin) env.Settings {
+	s := t.settings
+	for key, value := range was.Resolved {
+		if key != "arrivals.load" { // it came to 0, beside a rate
+			_ = s.Assign(key + "=" + value) // a value that fails shows as a difference
+		}
+	}
+	s.Env.Arrivals.Rate = cmp.Or(s.Env.Arrivals.Rate, stored.Arrivals.Rate)
+	s.Env.Platform.LinkSpeed = cmp.Or(s.Env.Platform.LinkSpeed, stored.Platform.LinkSpeed)
+	return s.Env
 }
 
 func otherContent(path, hash string) bool {

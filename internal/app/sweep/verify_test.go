@@ -24,7 +24,8 @@ func untilSaved(t *testing.T, train func(ctx context.Context, progress func(int,
 
 // retrain begins another run in the folder, and leaves the sweep's own files there.
 func retrain(t *testing.T, done task, init *models.Checkpoint, assignments ...string) {
-	chosen := done.settings
+	chosen, err := done.folder.Settings()
+	must(t, err)
 	for _, a := range assignments {
 		must(t, chosen.Assign(a))
 	}
@@ -49,7 +50,7 @@ func TestAChangedFolderGivesNoFigures(t *testing.T) {
 			write(t, done.path("config.yaml"), text(t, stopped.path("config.yaml")))
 		}},
 		"other settings": {1, "agent.gamma 0.5, not 0.99", func(t *testing.T, done, _ task) { retrain(t, done, nil, "agent.gamma=0.5") }},
-		"another load":   {1, "rate", func(t *testing.T, done, _ task) { retrain(t, done, nil, "arrivals.load=0.3") }},
+		"another load":   {1, "rate", func(t *testing.T, done, _ task) { retrain(t, done, nil, "arrivals.load=0.4") }},
 		"no settings":    {1, "it", func(t *testing.T, done, _ task) { write(t, done.path("config.yaml"), "") }},
 		"other weights": {2, "its weights", func(t *testing.T, done, stopped task) {
 			write(t, done.path("best.safetensors"), text(t, stopped.path("best.safetensors")))

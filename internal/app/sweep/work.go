@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,10 +88,11 @@ func (s *Sweep) finish(ctx context.Context, t task, c *console.Console, job run.
 	return writeJSON(t.path(outcomeFile), o)
 }
 
+const giveAgain = "give the sweep's command again"
+
 func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.Job) (*run.Setup, error) {
-	const advice = "give the sweep's command again"
 	if change := s.change(t); change != "" {
-		return nil, fmt.Errorf("the folder holds another run than the spec asks for: %s; %s", change, advice)
+		return nil, fmt.Errorf("the folder holds another run than the spec asks for: %s; %s", change, giveAgain)
 	}
 	if t.folder.Exists() && t.trains() {
 		return run.Resume(ctx, t.folder, c, job)
@@ -102,33 +104,15 @@ func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.J
 		}
 		return run.Prepare(ctx, stored, c)
 	}
-	chosen := t.settings
-	chosen.Agent.Train.Seed = t.seed
-	// A job may start days after it was submitted.
-	if now, err := readInputs(chosen); err != nil {
-		return nil, err
-	} else if now != t.inputs {
-		return nil, errors.New("the graphs or the trace have changed since the sweep began; " + advice)
-	}
-	setup, err := run.Prepare(ctx, chosen, c)
+	setup, err := s.prepare(ctx, t, c)
 	if err != nil {
-		return nil, err
-	}
-	setup.Describe()
-	// Only now is the length of an auto episode known.
-	if err := s.spec.evaluation().Check(setup.Settings.Env.Episode); err != nil {
-		return nil, err
-	}
-	if err := checkBaselines(t.baselines, setup.Scenario.Settings()); err != nil {
 		return nil, err
 	}
 	origin := s.origin(t)
 	if s.superseded(t, origin) {
-		return nil, errors.New("the sweep was given another spec while this worker ran; " + advice)
+		return nil, errors.New("the sweep was given another spec while this worker ran; " + giveAgain)
 	}
-	if origin, err = origin.prepared(setup); err != nil {
-		return nil, err
-	}
+	origin.Scenario = new(setup.Whole.Fingerprint())
 	if err := writeJSON(t.path(originFile), origin); err != nil {
 		return nil, err
 	}
@@ -136,6 +120,38 @@ func (s *Sweep) train(ctx context.Context, t task, c *console.Console, job run.J
 		return setup, t.folder.KeepScenario(setup)
 	}
 	return setup, run.Start(ctx, t.folder, setup, job)
+}
+
+// prepare builds the scenario of a run that has not begun.
+func (s *Sweep) prepare(ctx context.Context, t task, c *console.Console) (*run.Setup, error) {
+	// A job may start days after it was submitted.
+	now, err := inputReader{}.ofCell(t.cell)
+	if err != nil {
+		return nil, err
+	}
+	if now != t.inputs {
+		return nil, errors.New("the graphs or the trace have changed since the sweep began; " + giveAgain)
+	}
+	chosen := t.settings
+	chosen.Agent.Train.Seed = t.seed
+	chosen.Env, err = t.derived(ctx)
+	if err == nil && s.format <= lastWithoutBase && chosen.Env.Platform.LinkSpeed == 0 {
+		chosen.Env.Platform.LinkSpeed, err = oldAutoLink(chosen.Env)
+	}
+	if err != nil {
+		return nil, err
+	}
+	setup, err := run.Prepare(ctx, chosen, c)
+	if err != nil {
+		return nil, err
+	}
+	setup.Describe()
+	// Only now are the length of an auto episode and the graphs' pins known.
+	lineup := policies.Lineup{Baselines: t.baselines}
+	if len(t.baselines) > 0 {
+		err = lineup.Check(setup.Scenario)
+	}
+	return setup, cmp.Or(err, s.spec.evaluation().Check(setup.Settings.Env.Episode))
 }
 
 // superseded reports whether the folder's spec now means another run by t's name.
