@@ -9,7 +9,7 @@ import (
 // Setting is one row of the settings.
 type Setting struct {
 	Key, Value, Doc string
-	Shown           bool // without a click: it is essential, or not at its default
+	Shown           bool // without a click: it is essential, or was given another value than its default
 }
 
 var essential = []string{"graphs", "platform.link_speed", "pool.cores", "pool.bandwidth", "arrivals.process", "arrivals.rate", "train.seed", "train.steps"}
@@ -22,7 +22,7 @@ func listSettings(s settings.Settings, swept map[string]string) (rows []Setting)
 		// Value fails only for a key that Keys does not list.
 		value, _ := s.Value(key)
 		standard, _ := defaults.Value(key)
-		row := Setting{key, value, settings.Doc(key), value != standard || slices.Contains(essential, key)}
+		row := Setting{key, value, settings.Doc(key), value != standard && !s.Env.IsDerived(key) || slices.Contains(essential, key)}
 		if text, ok := swept[key]; ok {
 			row.Value, row.Shown = text, true
 		} else if key == "arrivals.load" {

@@ -56,6 +56,6 @@ func OfSweep(title string, study *sweep.Study, baselines []string) (*Page, error
 	}
 	maps.Copy(swept, study.ByVariant)
 	p.Settings = listSettings(first, swept)
-	p.SettingsNote = fmt.Sprintf("Swept settings show all their values. The others are those of %s; the rate and the link speed may differ between cells.", done[0].Folder)
+	p.SettingsNote = fmt.Sprintf("Swept settings show all their values. The others are those of %s; results.csv has the rate, load and link speed of each run.", done[0].Folder)
 	return p, p.err
 }

@@ -17,6 +17,9 @@ func (f Folder) Configuration() (settings.Settings, error) {
 	if err != nil {
 		return s, err
 	}
+	if s.Env.IsDerived("objective.best_run_times") {
+		s.Env.Objective.BestRunTimes = nil // settings of format 1 do not list them
+	}
 	s.Agent.Train.Seed, s.Env.Derived = 0, nil
 	for i, path := range s.Env.Graphs {
 		s.Env.Graphs[i] = digest(path)
