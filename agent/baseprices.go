@@ -43,7 +43,7 @@ func (p pricing) basePrices(sc *env.Scenario) basePrices {
 
 // nominalCapacity is the rate that counts as load 1, and is finite.
 func nominalCapacity(sc *env.Scenario) float64 {
-	if capacity := sc.CapacityIn(env.Training); !math.IsInf(capacity, 1) {
+	if capacity := sc.In(env.Training).Capacity(); !math.IsInf(capacity, 1) {
 		return capacity
 	}
 	return 1 / sc.Scale().Gap
@@ -90,8 +90,6 @@ func (b *basePrices) referenceCost(u env.User) float64 {
 	}
 	return least
 }
-
-func (b basePrices) Choose(s *env.State) env.Grant { return b.Decide(s).Grant }
 
 func (b basePrices) Decide(s *env.State) env.Option {
 	best, least := env.Option{Grant: env.Grant{Cores: 1, Bandwidth: 1}}, math.Inf(1)

@@ -39,7 +39,7 @@ const basePrice = 0.1
 
 func newEncoder(sc *env.Scenario, a architecture) encoder {
 	e := encoder{sc: sc, architecture: a, pool: sc.Pool(), scale: sc.Scale(), poolScale: poolScale(sc.Scale())}
-	weights := sc.WeightsIn(env.Training)
+	weights := sc.In(env.Training).Weights()
 	for i, p := range sc.Profiles() {
 		set := e.newActionSet(p)
 		e.actionSets = append(e.actionSets, set)

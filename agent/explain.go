@@ -1,22 +1,17 @@
 package agent
 
 import (
-	"math"
-
 	"github.com/allot-rl/allot/env"
 )
 
 // Explanation is what a policy thinks in one state.
 type Explanation struct {
 	Values []Value // of the options that are not masked, in the order of the actions
-	// What the price head charges for one core and for one unit of bandwidth, in
-	// time per time held, over a hold time of the scenario's Scale.Hold; on arrival,
-	// at the first site and from now. NaN for the other heads.
-	CorePrice, BandwidthPrice float64
-	// When the price head decides on arrival, SitePrices has those for each site, and
-	// Calendars each site's prices over future time.
+	// SitePrices are what the price head charges at each site, in time per time held, for
+	// a hold from now of the scenario's Scale.Hold. The other heads have none.
 	SitePrices []env.Price
-	Calendars  [][]PriceBin
+	// Calendars are each site's prices over future time, when the price head decides on arrival.
+	Calendars [][]PriceBin
 }
 
 // Value is an option's Q-value. Under the built-in reward it is in units of time,
@@ -36,20 +31,20 @@ type PriceBin struct {
 
 // Explain gives the figures behind Decide.
 func (p *Policy) Explain(s *env.State) Explanation {
-	e := Explanation{CorePrice: math.NaN(), BandwidthPrice: math.NaN()}
+	var e Explanation
 	p.head.observe(s, p.net, p.state)
 	out := forward(p.net, p.head, p.state)
 	actions, q := p.head.values(p.state, out)
 	switch h := p.head.(type) {
 	case *priceHead:
-		e.CorePrice, e.BandwidthPrice = h.prices(p.state, out)
+		core, unit := h.prices(p.state, out)
+		e.SitePrices = []env.Price{{Core: core, Unit: unit}}
 	case *calendarHead:
 		actions, q = h.allValues(s, p.state, out)
 		e.Calendars = h.prices(out)
 		for _, bins := range e.Calendars {
 			e.SitePrices = append(e.SitePrices, meanPrice(bins, h.hold))
 		}
-		e.CorePrice, e.BandwidthPrice = e.SitePrices[0].Core, e.SitePrices[0].Unit
 	}
 	for i, action := range actions {
 		o := p.sc.Option(int(action))

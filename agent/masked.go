@@ -11,7 +11,7 @@ import (
 const classicInputs = 3
 
 func observeClassic(s *env.State, graph int, state []float32) {
-	free := s.Free()
+	free := s.Site(0).Free()
 	state[0], state[1], state[2] = float32(graph), float32(free.Cores), float32(free.Bandwidth)
 }
 

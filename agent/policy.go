@@ -63,6 +63,3 @@ func (p *Policy) Decide(s *env.State) env.Option {
 	}
 	return p.sc.Option(p.head.envAction(p.state, best))
 }
-
-// Choose returns the grant of that option.
-func (p *Policy) Choose(s *env.State) env.Grant { return p.Decide(s).Grant }

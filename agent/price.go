@@ -61,7 +61,7 @@ func (h *priceHead) temperatureScale(state []float32) float32 {
 func (h *priceHead) observe(s *env.State, _ *models.Network, state []float32) {
 	h.sc.ObservePool(s, state)
 	h.encodeUser(s, state[atGraph:])
-	s.Waits(h.waits[:h.pool.MaxCores], h.waits[h.pool.MaxCores:])
+	s.Site(0).Waits(h.waits[:h.pool.MaxCores], h.waits[h.pool.MaxCores:])
 	for i, w := range h.waits {
 		state[atWaits+i] = float32(w / h.scale.Time)
 	}

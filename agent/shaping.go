@@ -83,7 +83,7 @@ func holdingPrice(sc *env.Scenario, rate float64) env.Price {
 func (h *shaping) mark(s *env.State) {
 	h.now, h.owed, h.arrived = s.Now(), 0, s.Arrived()
 	if !h.onArrival {
-		for _, held := range s.Holdings() {
+		for _, held := range s.Site(0).Holdings() {
 			if left := held.Until - h.now; left > 0 {
 				h.owed += left * h.prices[0].Of(held.Grant)
 			}

@@ -160,13 +160,13 @@ func TestChooseTakesTheGreatestExplainedValue(t *testing.T) {
 			policy := must(agent.NewPolicy(trained(t, must(agent.NewTrainer(sc, s, agent.Options{}))).Last(), sc, nil))
 			for episode, e := range []*env.Env{sc.NewEnv(), foreign.NewEnv()} {
 				for state, over := e.Reset(env.Seed{Episode: episode}), false; !over; {
-					why, chosen := policy.Explain(state), policy.Choose(state)
+					why, chosen := policy.Explain(state), policy.Decide(state).Grant
 					want := 12
 					if mask {
 						want = len(state.Head().Profile.Useful)
 					}
 					at := slices.IndexFunc(why.Values, func(v agent.Value) bool { return v.Grant == chosen })
-					if at < 0 || len(why.Values) != want || math.IsNaN(why.CorePrice) != (name != "price") ||
+					if at < 0 || len(why.Values) != want || (why.SitePrices == nil) != (name != "price") ||
 						slices.ContainsFunc(why.Values, func(v agent.Value) bool { return !(v.Q <= why.Values[at].Q) }) {
 						t.Fatalf("%s head, mask %v: chose %v by %+v", name, mask, chosen, why)
 					}

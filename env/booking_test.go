@@ -57,7 +57,7 @@ func playOptions(t *testing.T, sc *env.Scenario, seed env.Seed, look func(*env.S
 		if look != nil {
 			look(ep.last)
 		}
-		option := env.Decide(policy, ep.last)
+		option := policy.Decide(ep.last)
 		ep.last, _, _, over = e.Take(option)
 		ep.options, ep.steps, ep.users = append(ep.options, option), append(ep.steps, e.Outcome()), append(ep.users, e.Served()...)
 	}

@@ -27,10 +27,6 @@ func (p Price) Of(g Grant) float64 {
 //	1/capacity = max over θ in [0,1] of E[min over grants of H·(θc/C + (1−θ)b/B)]
 func (sc *Scenario) Capacity() float64 { return sc.all.capacity }
 
-// CapacityIn is the capacity for the users of one phase. It differs from
-// [Scenario.Capacity] only on a trace that names its graphs.
-func (sc *Scenario) CapacityIn(phase Phase) float64 { return sc.mixIn(phase).capacity }
-
 // Bound is a mean cost (the mean response, unless energy or misses have a weight)
 // that no policy with grants beats in the long run. Above [Scenario.HighestRate] it is NaN.
 // For one site, with T an option's expected cost without waiting:
@@ -67,19 +63,10 @@ func (sc *Scenario) SitePrices(rate float64) []Price {
 	return slices.Clone(sc.boundAt(sc.training, min(rate, 0.99*sc.training.highestRate)).prices)
 }
 
-// FluidPrices are the [Scenario.SitePrices] of the first site.
-func (sc *Scenario) FluidPrices(rate float64) (perCore, perUnit float64) {
-	price := sc.SitePrices(rate)[0]
-	return price.Core, price.Unit
-}
-
 // HighestRate is the rate above which the queue grows under any policy. It is the
 // capacity, unless users may run locally. Then only those who are pinned to the edge
 // limit it, and without any it is +Inf.
 func (sc *Scenario) HighestRate() float64 { return sc.all.highestRate }
-
-// HighestRateIn is that for the users of one phase.
-func (sc *Scenario) HighestRateIn(phase Phase) float64 { return sc.mixIn(phase).highestRate }
 
 func (m *mix) findRates() {
 	m.capacity, m.theta = m.findCapacity(nil)

@@ -4,20 +4,22 @@ import "math"
 
 // Dispatcher owns the queue and the sites' calendars, and knows who must be decided
 // for and who starts now. It is told the time, which must not go back, and the
-// events. The simulator and the server both drive it. After any event they do this:
+// events. A driver with real users, such as the server, does this after any event:
 //
 //	for {
 //		if b := d.Start(); b != nil {
 //			// b's user has its grant
 //		} else if d.Undecided() {
-//			d.Book(env.Decide(policy, d.State()))
+//			d.Book(policy.Decide(d.State()))
 //		} else {
 //			break
 //		}
 //	}
 //
-// Deciding at the head is the case of one site and one booking at a time, which is
-// due at once. A dispatcher is not safe for concurrent use.
+// [Env] makes the same calls, but returns to its caller for each decision, and without
+// noise it takes grants back in bulk as they were planned. Deciding at the head is the case of
+// one site and one booking at a time, which is due at once. A dispatcher is not safe for
+// concurrent use.
 type Dispatcher struct {
 	state   State
 	current Booking // what Book or Start returned last, unless that is the head's, which its site keeps

@@ -49,7 +49,7 @@ func randomJobs(sc *env.Scenario, rng *rand.Rand) []job {
 		}
 		g := bag("any", 1)
 		g.Deadline = float64(4 * rng.IntN(4))
-		profiles[i] = sc.NewProfile(g, table)
+		profiles[i] = sc.ProfileFrom(g, func(plan.Platform) *plan.Table { return table })
 	}
 	jobs, now, gaps := make([]job, 40), 0.0, 2+rng.IntN(3)
 	for i := range jobs {

@@ -24,7 +24,7 @@
 // booking back. After anything unplanned all waiting users are booked again, in order,
 // but a user's option never changes.
 //
-// A [Decider] chooses among [State.Options]. A policy that only chooses a grant also
+// A [Policy] chooses among [State.Options]. A [PolicyFunc], which chooses only a grant, also
 // works on arrival, where its grant is placed as [State.Place] does it.
 //
 // # Episodes

@@ -60,10 +60,10 @@ func (e *Env) Reset(seed Seed) *State {
 // Step gives g to the head user, where it costs least, and goes on to the next
 // decision. It panics if g is not on the pool's grid or no episode is running.
 func (e *Env) Step(g Grant) (state *State, reward float64, terminated, truncated bool) {
-	if s := e.d.State(); e.running && s.mustPlace(g) {
-		return e.Take(s.Place(g))
+	if !e.running {
+		return e.take(0, g)
 	}
-	return e.take(0, g)
+	return e.Take(e.d.State().Place(g))
 }
 
 // Take is Step for an option. It panics if [State.Check] refuses the option.

@@ -95,7 +95,7 @@ func TestStateShowsThePoolAsItIs(t *testing.T) {
 			if waiting := state.Waiting(); waiting[len(waiting)-1].Arrival > now {
 				t.Fatalf("at %v the state shows a user of the future", now)
 			}
-			for _, h := range state.Holdings() {
+			for _, h := range state.Site(0).Holdings() {
 				u := users[h.User]
 				if planned := u.Start + u.Profile.Table.At(u.Cores, u.Bandwidth).HoldTime; h.Until != planned {
 					t.Fatalf("user %d is shown to hold until %v, but its plan says %v", h.User, h.Until, planned)
@@ -106,8 +106,8 @@ func TestStateShowsThePoolAsItIs(t *testing.T) {
 			if i := slices.IndexFunc(seen, func(x float32) bool { return !(x >= -1 && x <= 1) }); i >= 0 {
 				t.Fatalf("input %d is %v", i, seen[i])
 			}
-			state.Waits(cores, bandwidth)
-			g := policy.Choose(state)
+			state.Site(0).Waits(cores, bandwidth)
+			g := policy.Decide(state).Grant
 			state, _, _, _ = e.Step(g)
 			users = append(users, e.Outcome())
 			wait := max(cores[g.Cores-1], bandwidth[g.Bandwidth-1])
@@ -136,7 +136,7 @@ func TestOneCoreFollowsPollaczekKhinchine(t *testing.T) {
 func TestReleasesComeBeforeArrivals(t *testing.T) {
 	sc := scenario(t, cluster(1, 1, 1), every(1), bag("one", 1))
 	play(sc, env.PolicyFunc(func(s *env.State) env.Grant {
-		if len(s.Holdings()) > 0 {
+		if len(s.Site(0).Holdings()) > 0 {
 			t.Fatalf("user %d arrives before the release of the same instant", s.Head().ID)
 		}
 		return env.Grant{Cores: 1, Bandwidth: 1}
@@ -252,27 +252,18 @@ func TestActionsAndGrants(t *testing.T) {
 	}
 }
 
-func TestQueueIsDrivenFromOutside(t *testing.T) {
-	sc := scenario(t, cluster(3, 2, 1), env.Options{}, bag("g", 1))
-	q, two := env.NewQueue(sc.Settings().Pool), env.Grant{Cores: 2, Bandwidth: 1}
-	for id := range 4 {
-		q.Arrive(env.User{ID: id, Profile: sc.Profiles()[0]})
-	}
-	q.Start(two, 5)
-	if q.Fits(two) || !q.Cancel(2) || q.Cancel(2) || q.Cancel(0) || q.Release(1) {
-		t.Error("only a free grant fits, only a waiting user cancels, and only a holder releases")
-	}
-	if w := q.State().Waiting(); len(w) != 2 || w[0].ID != 1 || w[1].ID != 3 {
-		t.Errorf("waiting: %v", w)
-	}
+func TestAnOverdueGrantCountsAsEndingNow(t *testing.T) {
+	d := scenario(t, cluster(3, 2, 1), env.Options{}, bag("g", 1)).NewDispatcher()
+	d.Hold(0, env.Holding{Grant: env.Grant{Cores: 2, Bandwidth: 1}, Until: 5})
 	cores := make([]float64, 2)
-	for _, c := range [][2]float64{{1, 4}, {9, 0}} { // at 9 the grant is overdue
-		q.Advance(c[0])
-		if q.State().Waits(cores, nil); cores[0] != 0 || cores[1] != c[1] || q.State().Free().Cores != 1 {
-			t.Errorf("at %v: waits %v, free %v", c[0], cores, q.State().Free())
+	for _, c := range [][2]float64{{1, 4}, {9, 0}} {
+		d.Advance(c[0])
+		d.State().Site(0).Waits(cores, nil)
+		if cores[0] != 0 || cores[1] != c[1] || d.State().Free().Cores != 1 {
+			t.Errorf("at %v: waits %v, free %v", c[0], cores, d.State().Free())
 		}
 	}
-	if !q.Release(0) || q.Release(0) || q.State().Free().Cores != 3 {
-		t.Error("a grant comes back once")
+	if d.Release(0, 1) || !d.Release(0, 0) || d.Release(0, 0) || d.State().Free().Cores != 3 {
+		t.Error("a grant comes back once, and from its holder")
 	}
 }

@@ -73,7 +73,7 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 		if e.steps == warmup {
 			sums.begin(e)
 		}
-		option := Decide(policy, state)
+		option := policy.Decide(state)
 		if !e.allows(option.Site, option.Grant) {
 			return Means{}, state.Check(option)
 		}

@@ -34,7 +34,7 @@ func TestMeansByHand(t *testing.T) {
 	own.Deadline = 10
 	sc := scenario(t, s, every(1), own)
 	near(t, "the share past the graph's own deadline", evaluate(t, sc, fixed(1, 1), 1)[0].Missed, 1.0/6, 1e-12)
-	local := evaluate(t, sc.Local(), fixed(1, 1), 1)[0]
+	local := evaluate(t, sc, env.Local{}, 1)[0]
 	if local.Wait != 0 || local.Response != 2 || local.Energy != 2*s.Platform.ComputePower || local.CoreUse != 0 {
 		t.Errorf("without offloading: %+v", local)
 	}

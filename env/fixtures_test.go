@@ -83,7 +83,9 @@ func anyGrant(sc *env.Scenario) env.Policy {
 }
 
 func (e erratic) Fork(seed env.Seed) env.Policy { return erratic{e.pool, seed.Rand()} }
-func (e erratic) Choose(*env.State) env.Grant   { return e.pool.Grant(e.rng.IntN(e.pool.Actions())) }
+func (e erratic) Decide(s *env.State) env.Option {
+	return s.Place(e.pool.Grant(e.rng.IntN(e.pool.Actions())))
+}
 
 // episode is all that came of one.
 type episode struct {
@@ -96,7 +98,7 @@ func play(sc *env.Scenario, policy env.Policy, seed env.Seed) (ep episode) {
 	e := sc.NewEnv()
 	for ep.last = e.Reset(seed); !ep.terminated && !ep.truncated; {
 		var reward float64
-		ep.last, reward, ep.terminated, ep.truncated = e.Step(policy.Choose(ep.last))
+		ep.last, reward, ep.terminated, ep.truncated = e.Take(policy.Decide(ep.last))
 		o := e.Outcome()
 		o.Reward = reward
 		ep.users = append(ep.users, o)

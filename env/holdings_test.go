@@ -11,24 +11,24 @@ import (
 
 func TestManyHoldingsStayInOrder(t *testing.T) {
 	const size = 10_000
-	q, rng := env.NewQueue(env.Pool{Cores: size, Bandwidth: size}), rand.New(rand.NewPCG(1, 2))
+	q, rng := scenario(t, cluster(size, 1, 1), env.Options{}, bag("g", 1)).NewDispatcher(), rand.New(rand.NewPCG(1, 2))
 	var want []env.Holding
 	for user := range 3000 {
 		// The pool fills and empties twice.
 		if len(want) > 0 && rng.IntN(10) < 1+8*(user/750%2) {
 			i := rng.IntN(len(want)) * rng.IntN(2)
-			if !q.Release(want[i].User) {
+			if !q.Release(0, want[i].User) {
 				t.Fatalf("user %d has no grant", want[i].User)
 			}
 			want = slices.Delete(want, i, i+1)
 		} else {
 			h := env.Holding{Grant: env.Grant{Cores: 1, Bandwidth: 2}, User: user, Until: float64(1 + rng.IntN(1+user/100))}
-			q.Hold(h)
+			q.Hold(0, h)
 			want = append(want, h)
 			slices.SortStableFunc(want, func(a, b env.Holding) int { return cmp.Compare(a.Until, b.Until) })
 		}
-		if s := q.State(); !slices.Equal(s.Holdings(), want) || s.Free().Cores != size-len(want) {
-			t.Fatalf("after %d changes the holdings are %v, want %v", user, s.Holdings(), want)
+		if s := q.State(); !slices.Equal(s.Site(0).Holdings(), want) || s.Free().Cores != size-len(want) {
+			t.Fatalf("after %d changes the holdings are %v, want %v", user, s.Site(0).Holdings(), want)
 		}
 	}
 }

@@ -27,8 +27,8 @@ func TestPartsOfATraceHaveTheirOwnMix(t *testing.T) {
 	near(t, "the response", evaluate(t, sc, fixed(1, 1), 1).Response().Mean, 1, 0)
 	near(t, "the scale of training", sc.Scale().Time, 10, 0)
 	near(t, "the whole trace's capacity", sc.Capacity(), 20/6.4, 1e-6)
-	near(t, "the later part's capacity", sc.CapacityIn(env.Testing), 20, 1e-6)
-	if got := sc.WeightsIn(env.Training); !slices.Equal(got, []float64{1, 0}) {
+	near(t, "the later part's capacity", sc.In(env.Testing).Capacity(), 20, 1e-6)
+	if got := sc.In(env.Training).Weights(); !slices.Equal(got, []float64{1, 0}) {
 		t.Errorf("training has the weights %v", got)
 	}
 }

@@ -63,7 +63,7 @@ var horizons = [...]float64{0.06, 0.15, 0.3, 0.6, 1.2, 2.4}
 func (sc *Scenario) ObservePool(s *State, dst []float32) {
 	x := (*[PoolInputs]float32)(dst)
 	cores, bandwidth := float64(s.sites[0].size.Cores), float64(s.sites[0].size.Bandwidth)
-	free, q := s.Free(), float64(s.Behind())
+	free, q := s.Site(0).Free(), float64(s.Behind())
 	x[0], x[1] = signed(float64(free.Cores)/cores), signed(float64(free.Bandwidth)/bandwidth)
 	x[2], x[3] = squash(float64(free.Cores), float64(s.pool.MaxCores)/2), squash(float64(free.Bandwidth), float64(s.pool.MaxBandwidth)/2)
 	x[4], x[5], x[6] = part(q, 2), part(q, 10), part(q, 60)
@@ -73,7 +73,7 @@ func (sc *Scenario) ObservePool(s *State, dst []float32) {
 	}
 
 	// From the latest release back to the soonest, adding up what is held.
-	held := s.Holdings()
+	held := s.Site(0).Holdings()
 	i := len(held) - 1
 	var still Grant
 	var coreTime, bandwidthTime float64
@@ -95,7 +95,7 @@ func (sc *Scenario) ObservePool(s *State, dst []float32) {
 	x[20], x[21] = squash(coreTime/cores, sc.scale.Hold), squash(bandwidthTime/bandwidth, sc.scale.Hold)
 
 	var forCores, forBandwidth [6]float64
-	s.Waits(forCores[:], forBandwidth[:])
+	s.Site(0).Waits(forCores[:], forBandwidth[:])
 	for k, g := range [...]Grant{{1, 1}, {2, 3}, {4, 6}} {
 		x[22+k] = part(max(forCores[g.Cores-1], forBandwidth[g.Bandwidth-1]), 2*sc.scale.Gap)
 	}

@@ -69,9 +69,12 @@ func (s *State) Local() Option { return s.Option(NoSite, Grant{}) }
 // if queue.local is on, and none of the user's tasks is pinned to the edge.
 func (s *State) MayRunLocally() bool { return s.mayRunLocally(s.undecided.at(0).Profile) }
 
-// Place is the option of least cost among a grant at each site and, if that is
-// allowed, running locally. Of equal ones it is the first.
+// Place gives a grant the place where it costs least: a site or, if the user may, its
+// device. Of equal ones it is the first. Only the option's site and grant are sure to be set.
 func (s *State) Place(g Grant) Option {
+	if len(s.sites) == 1 && !s.local || !s.pool.Allows(g) { // there is no choice, or [State.Check] refuses the grant
+		return Option{Grant: g}
+	}
 	best := s.Option(0, g)
 	for site := 1; site < len(s.sites); site++ {
 		if o := s.Option(site, g); o.Cost < best.Cost {
@@ -85,10 +88,6 @@ func (s *State) Place(g Grant) Option {
 	}
 	return best
 }
-
-// mustPlace reports whether a grant leaves anything to choose. One that is off the grid
-// does not, since [State.Check] refuses it.
-func (s *State) mustPlace(g Grant) bool { return (len(s.sites) > 1 || s.local) && s.pool.Allows(g) }
 
 // cut is the grant that a user really gets at a site.
 func (s *State) cut(site int, g Grant) Grant {

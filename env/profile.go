@@ -71,13 +71,6 @@ func (p *Profile) penalty(response, missWeight float64) float64 {
 	return 0
 }
 
-// NewProfile profiles a graph that is not in the library. Its table must come
-// from the planner of the scenario's settings, and is taken for every site and kind
-// of user. [Scenario.ProfileFrom] gives each its own.
-func (sc *Scenario) NewProfile(g *graphs.Graph, table *plan.Table) *Profile {
-	return sc.newProfile(-1, g, func(plan.Platform) *plan.Table { return table })
-}
-
 func (sc *Scenario) newProfile(index int, g *graphs.Graph, tableOn func(plan.Platform) *plan.Table) *Profile {
 	type variant struct {
 		table *plan.Table

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/allot-rl/allot/graphs"
-	"github.com/allot-rl/allot/graphs/plan"
 )
 
 // Options are the parts of a scenario that no settings file can hold. All may
@@ -163,9 +162,13 @@ func (sc *Scenario) Profiles() []*Profile { return sc.profiles }
 // Weights are each graph's share of the users.
 func (sc *Scenario) Weights() []float64 { return slices.Clone(sc.all.weights) }
 
-// WeightsIn are the weights among the users of one phase. They differ from
-// [Scenario.Weights] only on a trace that names its graphs.
-func (sc *Scenario) WeightsIn(phase Phase) []float64 { return slices.Clone(sc.mixIn(phase).weights) }
+// In is the scenario as the users of one phase show it. Its weights, capacity and highest
+// rate differ from sc's only on a trace that names its graphs or kinds of user.
+func (sc *Scenario) In(phase Phase) *Scenario {
+	part := *sc
+	part.all = sc.mixIn(phase)
+	return &part
+}
 
 // Library lists the graphs.
 func (sc *Scenario) Library() []*graphs.Graph {
@@ -210,26 +213,4 @@ func (sc *Scenario) Only(indexes []int) (*Scenario, error) {
 	part.only = keep
 	part.weigh()
 	return &part, nil
-}
-
-// Local returns the scenario in which the same users run all their tasks on
-// their devices. Nobody holds a grant, so nobody waits, whatever the policy. The
-// policy [Local] does the same in any scenario.
-func (sc *Scenario) Local() *Scenario {
-	local := *sc
-	local.tables = tables{}
-	for platform, all := range sc.tables {
-		for _, table := range all {
-			t := *table
-			t.Cells = slices.Repeat([]plan.Cell{t.Local}, len(t.Cells))
-			local.tables[platform] = append(local.tables[platform], &t)
-		}
-	}
-	local.profile(sc.Library())
-	for i, p := range sc.profiles {
-		local.profiles[i].Deadline = p.Deadline
-	}
-	local.weigh()
-	local.scale = sc.scale
-	return &local
 }

@@ -175,8 +175,6 @@ func TestDerivedScenariosKeepSitesAndKinds(t *testing.T) {
 	sameUsers(t, visit(t, only, anyOption{sc: only}), want)
 	sameUsers(t, visit(t, with(t, only, func(*env.Settings) {}), anyOption{sc: only}), want)
 
-	near(t, "the response of Local", evaluate(t, sc.Local(), fixed(1, 1), 1)[0].Response, evaluate(t, sc, env.Local{}, 1)[0].Response, 1e-12)
-
 	*sc.Sites()[1].StartupDelay = 9
 	if delay := *sc.Sites()[1].StartupDelay; delay != 0.1 {
 		t.Errorf("a caller has changed a site's delay to %v", delay)

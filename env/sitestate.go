@@ -31,6 +31,11 @@ func (v SiteState) Free() Grant { return v.at.freeAt(v.s.now) }
 // Holdings lists the grants that are out, soonest back first. Do not change it.
 func (v SiteState) Holdings() []Holding { return v.at.held.list() }
 
+// Waits sets cores[i] to the time until i+1 cores are free, by the plans of the
+// grants that are out, and bandwidth[i] likewise. The wait for a grant is the
+// greater of its two. An overdue grant counts as ending now.
+func (v SiteState) Waits(cores, bandwidth []float64) { v.at.waits(v.s.now, cores, bandwidth) }
+
 // Bookings lists the waiting users within queue.depth, in the order of service. Do
 // not change it.
 func (v SiteState) Bookings() []Booking { return v.current().waiting.items() }

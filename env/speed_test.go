@@ -28,7 +28,7 @@ func stepping(b *testing.B, s env.Settings, policy env.Policy) {
 		if policy == nil {
 			state, _, _, over = e.Step(env.Grant{Cores: 1, Bandwidth: 2})
 		} else {
-			state, _, _, over = e.Take(env.Decide(policy, state))
+			state, _, _, over = e.Take(policy.Decide(state))
 		}
 	}
 }

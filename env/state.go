@@ -17,9 +17,6 @@ const history = 256
 
 // State is what a policy sees: the queue and the pools, now. It changes as the
 // queue does, so copy what you keep.
-//
-// Holdings, Free and Waits describe the first site, which is the only one when
-// deciding at the head. [State.Site] describes any.
 type State struct {
 	rules
 	pool      Pool // of all sites together
@@ -90,17 +87,14 @@ func (s *State) Waiting() []User {
 // Arrived is the number of users who have arrived so far.
 func (s *State) Arrived() int { return s.arrived }
 
-// Holdings lists the grants that are out, soonest back first. Do not change it.
-func (s *State) Holdings() []Holding { return s.sites[0].held.list() }
-
-// Free is what the pool has left. A grant that is due at this very instant
+// Free is what all sites together have left. A grant that is due at this very instant
 // counts as back, so that the order of simultaneous releases changes nothing.
-func (s *State) Free() Grant { return s.sites[0].freeAt(s.now) }
-
-// Waits sets cores[i] to the time until i+1 cores are free, by the plans of the
-// grants that are out, and bandwidth[i] likewise. The wait for a grant is the
-// greater of its two. An overdue grant counts as ending now.
-func (s *State) Waits(cores, bandwidth []float64) { s.sites[0].waits(s.now, cores, bandwidth) }
+func (s *State) Free() (free Grant) {
+	for i := range s.sites {
+		free = free.plus(s.sites[i].freeAt(s.now))
+	}
+	return free
+}
 
 // site returns a site whose bookings are up to date.
 func (s *State) site(i int) *site {

@@ -54,12 +54,7 @@ func Check(name string, s env.Settings) error {
 	if strings.HasPrefix(name, fixedPrefix) && !strings.Contains(name, ",") && unitsMatter {
 		return wrongFixed(name)
 	}
-	return CheckName(name, s.Pool)
-}
-
-// CheckName is [Check] for all names but site:NAME, of which it allows any.
-func CheckName(name string, pool env.Pool) error {
-	if _, ok := ruleOf(name); ok || strings.HasPrefix(name, sitePrefix) {
+	if _, ok := ruleOf(name); ok {
 		return nil
 	}
 	if !strings.HasPrefix(name, "fixed") {
@@ -67,7 +62,7 @@ func CheckName(name string, pool env.Pool) error {
 		return fmt.Errorf("there is no policy %q%s; there are fixed:C,B, site:NAME, %s", name, nearest.Hint(name, all), strings.Join(all, ", "))
 	}
 	f, err := parseFixed(name)
-	if err == nil && !pool.Allows(env.Grant(f)) {
+	if pool := s.Pool; err == nil && !pool.Allows(env.Grant(f)) {
 		return fmt.Errorf("the policy %s is off the grid: a grant has 1 to %d cores and 1 to %d units", name, pool.MaxCores, pool.MaxBandwidth)
 	}
 	return err
@@ -76,8 +71,8 @@ func CheckName(name string, pool env.Pool) error {
 // Fixed gives every user the same grant.
 type Fixed env.Grant
 
-// Choose returns the grant.
-func (f Fixed) Choose(*env.State) env.Grant { return env.Grant(f) }
+// Decide gives the grant where it costs least.
+func (f Fixed) Decide(s *env.State) env.Option { return s.Place(env.Grant(f)) }
 
 // String is the policy's name.
 func (f Fixed) String() string { return fmt.Sprintf("fixed:%d,%d", f.Cores, f.Bandwidth) }
@@ -127,7 +122,6 @@ type random struct {
 }
 
 func (r *random) Fork(seed env.Seed) env.Policy { return &random{r.sc, seed.Rand()} }
-func (r *random) Choose(s *env.State) env.Grant { return r.Decide(s).Grant }
 
 func (r *random) Decide(s *env.State) env.Option {
 	options := s.Sites() * r.sc.Pool().Actions()

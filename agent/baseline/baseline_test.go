@@ -65,11 +65,11 @@ func TestThresholdsByHand(t *testing.T) {
 				table.Cells = append(table.Cells, plan.Cell{RunTime: x + y, Cost: x + y})
 			}
 		}
-		queue := env.NewQueue(s.Pool)
-		queue.Arrive(env.User{Profile: sc.NewProfile(&graphs.Graph{}, table)})
+		queue := sc.NewDispatcher()
+		queue.Arrive(env.User{Profile: sc.ProfileFrom(&graphs.Graph{}, func(plan.Platform) *plan.Table { return table })})
 		for name, want := range map[string]string{"threshold": c.want, "threshold-classic": c.classic} {
 			p := must(baseline.New(context.Background(), name, sc, baseline.Settings{ThresholdFactor: c.factor}))
-			if got := fmt.Sprint(p.Choose(queue.State())); got != want {
+			if got := fmt.Sprint(p.Decide(queue.State()).Grant); got != want {
 				t.Errorf("%s on %+v: %s", name, c, got)
 			}
 		}

@@ -26,8 +26,6 @@ type bookingRule struct {
 	point
 }
 
-func (r *bookingRule) Choose(s *env.State) env.Grant { return r.Decide(s).Grant }
-
 func (r *bookingRule) Decide(s *env.State) env.Option {
 	best, least := env.Option{Grant: env.Grant{Cores: 1, Bandwidth: 1}}, math.Inf(1)
 	if s.MayRunLocally() {

@@ -95,8 +95,8 @@ func (p *pricePolicy) String() string {
 	return fmt.Sprintf("p %.3g, %.3g; u %.3g, %.3g; v %.3g, %.3g; k %.3g", p.P[0], p.P[1], p.U[0], p.U[1], p.V[0], p.V[1], p.K)
 }
 
-func (p *pricePolicy) Choose(s *env.State) env.Grant {
-	free, q, profile := s.Free(), float64(s.Behind()), s.Head().Profile
+func (p *pricePolicy) Decide(s *env.State) env.Option {
+	free, q, profile := s.Site(0).Free(), float64(s.Behind()), s.Head().Profile
 	perCore := p.byFree[0][min(free.Cores, p.pool.Cores)] * (1 + p.V[0]*q)
 	perUnit := p.byFree[1][min(free.Bandwidth, p.pool.Bandwidth)] * (1 + p.V[1]*q)
 	rows, useful := p.rowsOf(profile), profile.Useful
@@ -104,12 +104,12 @@ func (p *pricePolicy) Choose(s *env.State) env.Grant {
 	simd.Combine(values, []float32{-1, -float32(perCore), -float32(perUnit)}, rows)
 	best := useful[min(simd.ArgMax(values), len(useful)-1)].Grant
 	if p.K == 0 || best.Cores <= free.Cores && best.Bandwidth <= free.Bandwidth {
-		return best // waiting only makes the others dearer
+		return env.Option{Grant: best} // waiting only makes the others dearer
 	}
-	s.Waits(p.cores, p.bandwidth)
+	s.Site(0).Waits(p.cores, p.bandwidth)
 	perWait := p.K * (1 + q) / p.unit
 	for j := range useful {
 		values[j] -= float32(perWait * max(p.cores[useful[j].Cores-1], p.bandwidth[useful[j].Bandwidth-1]))
 	}
-	return useful[min(simd.ArgMax(values), len(useful)-1)].Grant
+	return env.Option{Grant: useful[min(simd.ArgMax(values), len(useful)-1)].Grant}
 }

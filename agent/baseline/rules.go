@@ -13,7 +13,7 @@ type Rule struct {
 	Tuned bool // on the scenario's users, so that it depends on their rate
 	Weak  bool // far behind the others
 
-	usual func(env.Settings) bool // nil if it is scored only when it is named
+	usual func(env.Settings) bool
 	make  func(context.Context, *env.Scenario, Settings) (env.Policy, error)
 }
 
@@ -41,13 +41,10 @@ func Rules() []Rule {
 	}
 }
 
-// Names lists the usual baselines of a scenario that decides at the head, weakest
-// first. [New] also knows the other [Rules], fixed:C,B and site:NAME.
-func Names() []string { return NamesFor(env.DefaultSettings()) }
-
-// NamesFor lists the usual baselines under any settings, weakest first.
-func NamesFor(s env.Settings) []string {
-	return names(func(r Rule) bool { return r.usual != nil && r.usual(s) })
+// Usual lists the baselines that stand beside an agent under the settings, weakest first.
+// [New] also knows the other [Rules], fixed:C,B and site:NAME.
+func Usual(s env.Settings) []string {
+	return names(func(r Rule) bool { return r.usual(s) })
 }
 
 func names(keep func(Rule) bool) (list []string) {

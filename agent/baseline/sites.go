@@ -17,8 +17,6 @@ type placed struct {
 
 const inTurn = -1
 
-func (p placed) Choose(*env.State) env.Grant { return env.Grant(p.grant) }
-
 func (p placed) Decide(s *env.State) env.Option {
 	o := env.Option{Site: p.site, Grant: env.Grant(p.grant)}
 	if p.site == inTurn {

@@ -53,7 +53,11 @@ func TestRules(t *testing.T) {
 		for _, name := range []string{"fixed:2,3", "random", "threshold", "threshold-classic"} {
 			expectUsers(t, name, sc, newBaseline(t, name, sc))
 		}
-		expectUsers(t, "local", sc.Local(), baseline.Fixed{Cores: 1, Bandwidth: 1})
+		s := sc.Settings()
+		s.Platform.Placement, s.Platform.Hold = "device", "last-use"
+		onDevice, err := sc.With(t.Context(), s)
+		must(t, err)
+		expectUsers(t, "local", onDevice, baseline.Fixed{Cores: 1, Bandwidth: 1})
 	})
 }
 

@@ -40,9 +40,9 @@ func (w weighted) Fork(env.Seed) env.Policy {
 	return &w
 }
 
-func (w *weighted) Choose(s *env.State) env.Grant {
+func (w *weighted) Decide(s *env.State) env.Option {
 	w.sc.ObservePool(s, w.inputs[:])
-	s.Waits(w.cores, w.bandwidth)
+	s.Site(0).Waits(w.cores, w.bandwidth)
 	var logs [3]float64
 	for i := range logs {
 		row := w.weights[i*perPrice:]
@@ -63,7 +63,7 @@ func (w *weighted) Choose(s *env.State) env.Grant {
 			best, least = c.Grant, total
 		}
 	}
-	return best
+	return env.Option{Grant: best}
 }
 
 // directSearch runs CMA-ES from the tuned rival, and gives its cost over the rival's.

@@ -61,7 +61,7 @@ func play(sc *env.Scenario, policy env.Policy, seed env.Seed, look func(*env.Sta
 	state := e.Reset(seed)
 	for terminated, truncated := false, false; !terminated && !truncated; {
 		look(state)
-		state, _, terminated, truncated = e.Take(env.Decide(policy, state))
+		state, _, terminated, truncated = e.Take(policy.Decide(state))
 		played.Users = append(played.Users, e.Served()...)
 	}
 	if last := e.Outcome(); sc.Settings().OnArrival() {

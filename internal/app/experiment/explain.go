@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/allot-rl/allot/agent"
@@ -57,9 +58,10 @@ type Booked struct {
 func Explain(sc *env.Scenario, policy *agent.Policy, s Situation) Explanation {
 	state := s.State(sc)
 	thought, choice := policy.Explain(state), policy.Decide(state)
+	first := FirstPrice(thought)
 	e := Explanation{
 		Graph: s.Graph.Graph.Name, FreeCores: s.Free.Cores, FreeBandwidth: s.Free.Bandwidth, Queue: s.Queue,
-		CorePrice: results.Number(thought.CorePrice), BandwidthPrice: results.Number(thought.BandwidthPrice), sites: sc.Sites(),
+		CorePrice: results.Number(first.Core), BandwidthPrice: results.Number(first.Unit), sites: sc.Sites(),
 	}
 	if u := state.Head(); u.Kind != nil {
 		e.DeviceSpeed, e.LinkFactor = sc.DeviceSpeed(u), sc.LinkFactor(u, 0)
@@ -85,6 +87,14 @@ func Explain(sc *env.Scenario, policy *agent.Policy, s Situation) Explanation {
 	return e
 }
 
+// FirstPrice is that of the first site, or NaN for an agent without prices.
+func FirstPrice(thought agent.Explanation) env.Price {
+	if thought.SitePrices == nil {
+		return env.Price{Core: math.NaN(), Unit: math.NaN()}
+	}
+	return thought.SitePrices[0]
+}
+
 // Text writes the explanation for people.
 func (e Explanation) Text() string {
 	onArrival := e.Choice.Booked != nil
@@ -97,11 +107,7 @@ func (e Explanation) Text() string {
 		text += fmt.Sprintf("its device has speed %.4g, and its links the factor %.4g\n", e.DeviceSpeed, e.LinkFactor)
 	}
 	text += "choice: " + display.Printable(e.name(e.Choice, display.Grant(e.Choice.Cores, e.Choice.Bandwidth))) + "\n"
-	prices := e.SitePrices
-	if prices == nil && e.CorePrice.Known() {
-		prices = []SitePrice{{"", float64(e.CorePrice), float64(e.BandwidthPrice)}}
-	}
-	for _, p := range prices {
+	for _, p := range e.SitePrices {
 		text += fmt.Sprintf("prices%s, in time per time held: %s a core, %s a unit\n",
 			display.Printable(e.at(p.Site)), display.Figure(p.CorePrice), display.Figure(p.BandwidthPrice))
 	}

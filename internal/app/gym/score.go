@@ -126,8 +126,6 @@ func (r *replay) Fork(seed env.Seed) env.Policy {
 	return &replay{Recording: r.Recording, sc: r.sc, heldOut: r.heldOut, episode: seed.Episode}
 }
 
-func (r *replay) Choose(s *env.State) env.Grant { return r.Decide(s).Grant }
-
 // Decide tells the two parts of a report apart by the graph, as they share none.
 func (r *replay) Decide(s *env.State) env.Option {
 	actions := r.Actions

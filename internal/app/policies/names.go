@@ -30,12 +30,12 @@ const (
 func Strong() []string { return []string{AdaptivePrice, StaticPrice, BestFixed} }
 
 // AtHead lists the usual baselines of a scenario that decides at the head, strongest first.
-func AtHead() []string { return usual(baseline.Names()) }
+func AtHead() []string { return usual(baseline.Usual(env.DefaultSettings())) }
 
 // OnArrival lists the usual baselines that deciding on arrival may add.
 func OnArrival() []string {
 	several := env.Settings{Sites: make([]env.Site, 2)}
-	return without(usual(baseline.NamesFor(several)), AtHead())
+	return without(usual(baseline.Usual(several)), AtHead())
 }
 
 // Names lists every baseline but fixed:C,B and site:NAME.
@@ -59,7 +59,7 @@ func NamesText() string { return "fixed:C,B, site:NAME, " + strings.Join(Names()
 func Default(sc *env.Scenario) []string {
 	s := sc.Settings()
 	canRunLocally := (s.Platform.HasDevice() || s.Queue.Local) && checkLocal(sc) == nil
-	return slices.DeleteFunc(usual(baseline.NamesFor(s)), func(name string) bool { return name == local && !canRunLocally })
+	return slices.DeleteFunc(usual(baseline.Usual(s)), func(name string) bool { return name == local && !canRunLocally })
 }
 
 // checkLocal refuses the baseline local where a user's graph has a task pinned to the edge.

@@ -34,12 +34,12 @@ func Learned(sc *env.Scenario, policy *agent.Policy, graph *env.Profile) (*plots
 		for j, queue := range c.Queue {
 			for g, graph := range graphs {
 				state := experiment.Situation{Graph: graph, Free: free, Queue: int(queue)}.State(sc)
-				option, thought := policy.Decide(state), policy.Explain(state)
+				option, price := policy.Decide(state), experiment.FirstPrice(policy.Explain(state))
 				local := 0.0
 				if option.Local() {
 					local = 1
 				}
-				for m, x := range []float64{float64(option.Cores), float64(option.Bandwidth), thought.CorePrice, thought.BandwidthPrice, local} {
+				for m, x := range []float64{float64(option.Cores), float64(option.Bandwidth), price.Core, price.Unit, local} {
 					(*matrices[m])[i][j] += shares[g] * x
 				}
 			}

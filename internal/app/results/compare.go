@@ -50,8 +50,8 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 	if trace := sc.Trace(); trace != nil {
 		whole, _, later := trace.Rates()
 		r.LaterRate = r.Rate * later / whole
-		r.LaterLoad = loadOf(r.LaterRate, sc.CapacityIn(env.Testing))
-		r.LaterCapacity = Number(sc.CapacityIn(env.Testing))
+		r.LaterLoad = loadOf(r.LaterRate, sc.In(env.Testing).Capacity())
+		r.LaterCapacity = Number(sc.In(env.Testing).Capacity())
 	}
 	r.CostPerUser = r.PoolCost / (hour * cmp.Or(r.LaterRate, r.Rate))
 	bounds, err := env.HindsightBounds(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})

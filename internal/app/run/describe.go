@@ -110,12 +110,12 @@ func (su *Setup) describeTrace() {
 	if trace := sc.Trace(); trace != nil {
 		whole, earlier, later := trace.Rates()
 		c.Notef("trace: %d arrivals to train on, %s; %d to evaluate on, %s",
-			trace.Split, load(s.Arrivals.Rate, earlier/whole, sc.CapacityIn(env.Training)),
-			len(trace.Times)-trace.Split, load(s.Arrivals.Rate, later/whole, sc.CapacityIn(env.Testing)))
+			trace.Split, load(s.Arrivals.Rate, earlier/whole, sc.In(env.Training).Capacity()),
+			len(trace.Times)-trace.Split, load(s.Arrivals.Rate, later/whole, sc.In(env.Testing).Capacity()))
 		if speed := s.Arrivals.Rate.Mean() / whole; math.Abs(speed-1) > 1e-9 {
 			c.Notef("trace: replayed at %s times its recorded rate; arrivals.rate=trace keeps its own times", display.Figure(speed))
 		}
-		if later/whole*s.Arrivals.Rate.High > sc.HighestRateIn(env.Testing) {
+		if later/whole*s.Arrivals.Rate.High > sc.In(env.Testing).HighestRate() {
 			c.Warn("the later part of the trace is above capacity")
 		}
 	}

@@ -37,7 +37,7 @@ func (a *allocator) decide() {
 		return
 	}
 	began := time.Now()
-	option := env.Decide(a.config.Policy, state)
+	option := a.config.Policy.Decide(state)
 	if option.Local() && !state.MayRunLocally() { // the policy local, of an inline graph that is pinned
 		option = state.Place(env.Grant{Cores: 1, Bandwidth: 1})
 	}

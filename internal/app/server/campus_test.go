@@ -58,7 +58,7 @@ func (s *siteSpy) Decide(state *env.State) env.Option {
 	x := make([]float32, state.Sites()*env.SiteInputs)
 	s.sc.ObserveSites(state, x, env.SiteInputs)
 	s.seen = append(s.seen, x...)
-	return env.Decide(s.Policy, state)
+	return s.Policy.Decide(state)
 }
 
 func TestCampusGetsTheSimulatorsOptionsAndStarts(t *testing.T) {
@@ -102,7 +102,7 @@ func simulate(sc *env.Scenario, policy env.Policy) (users []env.Outcome) {
 	e := sc.NewEnv()
 	state := e.Reset(env.Seed{Value: 1})
 	for done := false; !done; users = append(users, e.Served()...) {
-		state, _, _, done = e.Take(env.Decide(policy, state))
+		state, _, _, done = e.Take(policy.Decide(state))
 	}
 	slices.SortFunc(users, func(a, b env.Outcome) int { return cmp.Compare(a.ID, b.ID) })
 	return users

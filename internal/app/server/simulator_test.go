@@ -22,11 +22,11 @@ type spy struct {
 	seen [][env.PoolInputs]float32
 }
 
-func (s *spy) Choose(state *env.State) env.Grant {
+func (s *spy) Decide(state *env.State) env.Option {
 	var x [env.PoolInputs]float32
 	s.sc.ObservePool(state, x[:])
 	s.seen = append(s.seen, x)
-	return s.Policy.Choose(state)
+	return s.Policy.Decide(state)
 }
 
 // Noise makes jobs end sooner and later than their plans say.
@@ -81,7 +81,7 @@ func compareWithSimulator(t *testing.T, sc *env.Scenario, simulated, served *spy
 	e := sc.NewEnv()
 	state := e.Reset(env.Seed{Value: 1})
 	for done := false; !done; {
-		state, _, _, done = e.Step(simulated.Choose(state))
+		state, _, _, done = e.Take(simulated.Decide(state))
 		o := e.Outcome()
 		outcomes = append(outcomes, o)
 		events = append(events, event{o.Arrival, o.ID, false}, event{o.Start + o.HoldTime, o.ID, true})
