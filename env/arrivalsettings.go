@@ -16,8 +16,11 @@ type Arrivals struct {
 	Rate        Range   `yaml:"rate" zero:"trace" doc:"users in a unit of time, or [low, high]; the word trace keeps a trace's own times"`
 	Trace       string  `yaml:"trace" path:"" doc:"file of arrival times to replay"`
 	TimeColumn  string  `yaml:"time_column" reader:"" doc:"the trace's column of times; found if empty"`
-	TimeUnit    string  `yaml:"time_unit" reader:"" doc:"unit of the trace's times if they are numbers: s, ms, us or ns; found if empty"`
+	TimeUnit    string  `yaml:"time_unit" reader:"" doc:"unit of the trace's times if they are numbers: s, ms, us, ns, min, h or d; found if empty"`
 	TimeFormat  string  `yaml:"time_format" reader:"" doc:"layout of the trace's dates, such as %Y%m%d%H%M%S; found if empty"`
+	TimeValues  string  `yaml:"time_values" reader:"" doc:"times, or gaps if each number is the time since the row above; times if empty and not in doubt"`
+	CountColumn string  `yaml:"count_column" reader:"" doc:"the trace's column with each row's number of arrivals, or none"`
+	Rows        string  `yaml:"rows" reader:"" doc:"which rows of the trace count: all, each job's first, or a condition such as event=submit"`
 	GraphColumn string  `yaml:"graph_column" reader:"" doc:"the trace's column of graph names, if any"`
 	DateOrder   string  `yaml:"date_order" reader:"" doc:"day-first or month-first, for dates that could be either"`
 	TrainShare  float64 `yaml:"train_share" doc:"share of a trace's rows to train on; the later rest is for evaluation"`

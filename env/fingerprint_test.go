@@ -40,7 +40,7 @@ func vary(f fields.Field, rng *rand.Rand) {
 
 func times(n int) (rows string) {
 	for i := range n {
-		rows += fmt.Sprintln(i * i)
+		rows += fmt.Sprintln(float64(i*i) / 16)
 	}
 	return rows
 }

@@ -38,7 +38,10 @@ func (t *Trace) Summary() string { return t.summary }
 // traceOptions has the settings on which the reading of a trace depends.
 func (s Settings) traceOptions() trace.Options {
 	a := s.Arrivals
-	o := trace.Options{TimeColumn: a.TimeColumn, TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, GraphColumn: a.GraphColumn, DateOrder: a.DateOrder}
+	o := trace.Options{
+		TimeColumn: a.TimeColumn, GraphColumn: a.GraphColumn, CountColumn: a.CountColumn, Rows: a.Rows,
+		TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, TimeValues: a.TimeValues, DateOrder: a.DateOrder,
+	}
 	if len(s.kinds().linkFactors) > 1 {
 		o.Sites = s.SiteNames()
 	}

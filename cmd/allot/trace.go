@@ -14,11 +14,22 @@ import (
 	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/trace"
-	"github.com/allot-rl/allot/internal/trace/times"
 )
 
 func newTrace(s streams) *cobra.Command {
 	return group("trace", "Inspect arrival traces", newTraceInfo(s))
+}
+
+// readerFlags stand for the settings of the same names under arrivals.
+var readerFlags = map[string]string{
+	"time-column":  "take the times from the `COLUMN` of that name or number",
+	"time-unit":    "the `UNIT` of times that are numbers: s, ms, us, ns, min, h or d",
+	"time-format":  "the strftime `LAYOUT` of dates",
+	"time-values":  "`WHAT` the column holds: times or gaps",
+	"date-order":   "the `ORDER` of dates that could be either: day-first or month-first",
+	"graph-column": "take the graphs' names from that `COLUMN`",
+	"count-column": "take each row's number of arrivals from that `COLUMN`, or none",
+	"rows":         "`WHICH` rows count: all, each job's first, or a condition such as event=submit",
 }
 
 func newTraceInfo(s streams) *cobra.Command {
@@ -28,10 +39,15 @@ func newTraceInfo(s streams) *cobra.Command {
 		Use:   "info FILE",
 		Short: "Show how a trace is read",
 		Long: `Show how a trace is read: its column and unit, its first and last time, and the
-rate of the part to train on and of the part to evaluate on. No graphs are read.`,
-		Example: `  allot trace info requests.jsonl --set arrivals.time_unit=ms`,
-		Args:    oneArgument("a trace file"),
-		RunE: func(_ *cobra.Command, args []string) error {
+rate of the part to train on and of the part to evaluate on. No graphs are read.
+A flag such as --time-unit stands for the setting arrivals.time_unit.`,
+		Example: `  allot trace info requests.jsonl --time-unit ms
+  allot trace info events.csv --rows event=submit`,
+		Args: oneArgument("a trace file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			for _, name := range slices.Sorted(maps.Keys(readerFlags)) {
+				flags.shorthand(cmd, name, "arrivals."+strings.ReplaceAll(name, "-", "_"))
+			}
 			flags.Sets = append(flags.Sets, "arrivals.trace=-") // so that arrivals.rate=trace is possible
 			chosen, err := flags.settings(s)
 			if err != nil {
@@ -39,7 +55,8 @@ rate of the part to train on and of the part to evaluate on. No graphs are read.
 			}
 			a := chosen.Env.Arrivals
 			t, err := trace.Load(args[0], trace.Options{
-				TimeColumn: a.TimeColumn, TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, GraphColumn: a.GraphColumn, DateOrder: a.DateOrder,
+				TimeColumn: a.TimeColumn, GraphColumn: a.GraphColumn, CountColumn: a.CountColumn, Rows: a.Rows,
+				TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, TimeValues: a.TimeValues, DateOrder: a.DateOrder,
 				Sites: siteNames(chosen.Env.Sites),
 			}, s.console.Warn)
 			if err != nil {
@@ -53,6 +70,9 @@ rate of the part to train on and of the part to evaluate on. No graphs are read.
 		},
 	}
 	flags.add(cmd)
+	for name, usage := range readerFlags {
+		cmd.Flags().String(name, "", usage)
+	}
 	_ = cmd.Flags().MarkHidden("graphs")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
@@ -99,8 +119,8 @@ func traceInfoOf(t *trace.Trace, trainShare float64) traceInfo {
 		graphs[name] = true
 	}
 	return traceInfo{
-		Format: t.Format, Column: t.Column, Unit: t.Unit.Name, UnitAssumed: t.Unit.Assumed,
-		Arrivals: len(t.Times), First: t.First.Text, Last: t.Last.Text, Span: t.Span(), Graphs: len(graphs), Rate: results.Number(whole),
+		Format: t.Format, Column: t.Column, Unit: t.Unit, UnitAssumed: t.UnitAssumed,
+		Arrivals: len(t.Times), First: t.First, Last: t.Last, Span: t.Span(), Graphs: len(graphs), Rate: results.Number(whole),
 		KindColumns:     append([]string{}, slices.Sorted(maps.Keys(t.Kinds))...),
 		EarlierArrivals: parts.Split, EarlierRate: results.Number(earlier),
 		LaterArrivals: len(t.Times) - parts.Split, LaterRate: results.Number(later),
@@ -133,7 +153,7 @@ earlier part  %s
 later part    %s
 graphs        %s
 kinds         %s
-`, i.Format, i.Column, t.Unit, i.First, i.Last, times.Duration(i.Span),
+`, i.Format, i.Column, t.UnitText(), i.First, i.Last, trace.Duration(i.Span),
 		part(i.Arrivals, i.Rate), part(i.EarlierArrivals, i.EarlierRate), part(i.LaterArrivals, i.LaterRate), graphs, kinds)
 	return err
 }

@@ -2,126 +2,141 @@ package trace
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/allot-rl/allot/internal/nearest"
-	"github.com/allot-rl/allot/internal/trace/times"
+	"github.com/allot-rl/allot/internal/datafile"
 )
-
-// columns says where in a table the arrivals are; -1 is for none.
-type columns struct {
-	time, graph int
-	date        int // goes with a time of day
-	kinds       []kindColumn
-
-	mustBeInOrder bool // nothing else shows that the time column is one
-}
 
 // findColumns takes what a setting names, or else the format, or else the header.
-func (t table) findColumns(o Options, warn warnFunc) (c columns, err error) {
-	if name := cmp.Or(o.TimeColumn, t.timeColumn); name != "" {
-		c.time, err = t.column("arrivals.time_column", name)
-	} else {
-		c.time, c.mustBeInOrder, err = t.findTime(warn)
-	}
-	if err != nil {
-		return c, err
-	}
-	if notArrival.MatchString(words(t.name(c.time))) && t.form(c.time) != times.DateTime {
-		warn("the column %q is read as times of arrival, not as gaps or durations", t.name(c.time))
-	}
-	c.graph = t.named("graph", "graph name", "graphname")
-	if name := cmp.Or(o.GraphColumn, t.graphColumn); name != "" {
-		if c.graph, err = t.column("arrivals.graph_column", name); err != nil {
-			return c, err
+func (r *reader) findColumns() error {
+	var failed error
+	find := func(setting, name string, otherwise int) int {
+		if name == "" {
+			return otherwise
 		}
+		c, err := r.column("arrivals."+setting, name)
+		failed = cmp.Or(failed, err)
+		return c
 	}
-	if c.graph == c.time {
-		return c, fmt.Errorf("column %q cannot be both arrivals.time_column and arrivals.graph_column", t.name(c.time))
+	r.graph = find("graph_column", cmp.Or(r.GraphColumn, r.graphColumn), r.named("graph", "graph name", "graphname"))
+	r.time, r.count = find("time_column", cmp.Or(r.TimeColumn, r.timeColumn), -1), -1
+	if r.CountColumn != "" && r.CountColumn != noColumn {
+		r.count, r.size = find("count_column", r.CountColumn, -1), r.countIn
 	}
-	if c.date, err = t.findDate(c.time, o); err != nil {
-		return c, err
+	if r.time < 0 && failed == nil {
+		r.time, failed = r.findTime()
 	}
-	c.kinds, err = t.findKinds(o.Sites)
-	return c, err
+	id := r.named("job id", "jobid", "job number", "request id", "req id", "task id", "id")
+	if r.job == nil && id >= 0 && id != r.graph && id != r.time {
+		r.job = func(at row) string { return at.At(id) }
+	}
+	switch stray := datafile.CheckName(r.name(r.time)); {
+	case failed != nil:
+		return failed
+	case r.time == r.graph || r.time == r.count:
+		return fmt.Errorf("the column %q cannot hold the times and also the graphs or counts; set arrivals.time_column to another", r.name(r.time))
+	case r.job == nil && r.keeps(firstRow):
+		return errors.New("arrivals.rows is first, but no column such as job_id tells the jobs apart; give a condition, as in event=submit")
+	case stray != nil: // it may have been a unit
+		return fmt.Errorf("line %d: %w", r.header.Line, stray)
+	}
+	return nil
 }
 
-// column finds the column that a setting names.
-func (t table) column(setting, name string) (int, error) {
-	if i := slices.Index(t.header, name); i >= 0 {
-		return i, nil
-	}
-	if i := slices.IndexFunc(t.header, func(cell string) bool { return strings.EqualFold(cell, name) }); i >= 0 {
-		return i, nil
-	}
-	if i := t.named(words(name)); i >= 0 && words(name) != "" {
-		return i, nil
-	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= t.width() {
-		return n - 1, nil
-	}
-	if t.header == nil {
-		return 0, fmt.Errorf("%s is %q, but the file has no header; give a number from 1 to %d", setting, name, t.width())
-	}
-	return 0, fmt.Errorf("%s: there is no column %q%s; the header is %.300q", setting, name, nearest.Hint(name, t.header), strings.Join(t.header, ", "))
-}
-
-// list names columns in a message.
-func (t table) list(columns []int) string {
-	var names []string
-	for _, c := range columns[:min(len(columns), 12)] {
-		names = append(names, strconv.Quote(t.name(c)))
-	}
-	return strings.Join(names, ", ")
-}
-
-var (
-	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	nonWord   = regexp.MustCompile(`[^\pL\pN]+`)
-)
-
-// words spells ArrivalTime, arrival_time and "Arrival (time)" alike.
-func words(name string) string {
-	name = camelHump.ReplaceAllString(name[:min(len(name), 200)], "$1 $2")
-	return strings.TrimSpace(nonWord.ReplaceAllString(strings.ToLower(name), " "))
-}
-
-// compactClock matches a time of day without marks, such as 235958.
-var compactClock = regexp.MustCompile(`^([01]\d|2[0-3])[0-5]\d[0-5]\d$`)
+// isFree tells a column that holds no graphs, counts or kinds.
+func (r *reader) isFree(c int) bool { return c != r.graph && c != r.count && kindName(r.name(c)) == "" }
 
 // findDate finds the column of days that goes with a column of times of day.
-func (t table) findDate(time int, o Options) (int, error) {
-	days := t.dayColumns(time)
-	needsDay := t.form(time) == times.Clock
-	if o.TimeFormat != "" {
-		needsDay = !t.holds(time, func(cell string) bool { return times.IsWholeDate(cell, o.TimeFormat) })
+func (r *reader) findDate() error {
+	twin := r.named(strings.Replace(words(r.name(r.time)), "time", "date", 1)) // arrival_date for arrival_time
+	days := r.where(func(c int) bool {
+		return c != r.time && r.isFree(c) && (r.form(c) == wholeDay || dayName.MatchString(words(r.name(c))))
+	})
+	if r.date = -1; slices.Contains(days, twin) {
+		days = []int{twin}
+	}
+	needsDay := r.form(r.time) == timeOfDay
+	if _, hasDay, _ := readBack(r.TimeFormat); r.TimeFormat != "" {
+		needsDay = !hasDay || !r.holds(r.time, func(cell string) bool { return fitsFormat(cell, r.TimeFormat) })
 	}
 	switch {
 	case needsDay && len(days) == 1:
-		return days[0], nil
+		r.date = days[0]
 	case needsDay && len(days) > 1:
-		return 0, fmt.Errorf("the day of the times in %q may be in any of the columns %s; keep one, or join day and time in one column for arrivals.time_column", t.name(time), t.list(days))
-	case days != nil && o.TimeUnit+o.TimeFormat == "" && !t.inSeconds && t.holds(time, compactClock.MatchString):
-		return 0, fmt.Errorf("the numbers in %q may be times of day that go with %q; if so, set arrivals.time_format, as in '%%Y%%m%%d %%H%%M%%S', and if not, arrivals.time_unit", t.name(time), t.name(days[0]))
-	}
-	return -1, nil
-}
-
-// dayColumns gives the columns that may hold the day of a time, by the best sign that any has.
-func (t table) dayColumns(time int) []int {
-	twin := strings.Replace(words(t.name(time)), "time", "date", 1) // arrival_date for arrival_time
-	for _, sign := range []func(c int, name string) bool{
-		func(_ int, name string) bool { return name == twin },
-		func(c int, _ string) bool { return t.form(c) == times.Day },
-		func(_ int, name string) bool { return name == "day" || slices.Contains(strings.Fields(name), "date") },
-	} {
-		if days := t.where(func(c int) bool { return c != time && sign(c, words(t.name(c))) }); days != nil {
-			return days
-		}
+		return fmt.Errorf("the day of the times in %q may be in any of the columns %s; keep one, or join day and time in one column for arrivals.time_column", r.name(r.time), r.list(days))
+	case days != nil && r.TimeUnit+r.TimeFormat == "" && !r.inSeconds && r.form(r.time) == number:
+		return fmt.Errorf("the numbers in %q may be times of day that go with %q; if so, set arrivals.time_format, as in '%%Y%%m%%d %%H%%M%%S', and if not, arrivals.time_unit", r.name(r.time), r.name(days[0]))
 	}
 	return nil
+}
+
+// These match a column's name, as words spells it.
+var (
+	arrivalName = regexp.MustCompile(`\barriv`)
+	plainName   = regexp.MustCompile(`\b(arriv|submi|subtime|creat|receiv)|^(t|ts|times?|time ?stamps?|date ?time)( (s|ms|us|µs|ns|\w*sec(ond)?s?|millis|utc))?$`)
+	timeName    = regexp.MustCompile(plainName.String() + `|time|date|stamp|\b(start|begin|when\b|seconds\b|epoch\b)`)
+	startName   = regexp.MustCompile(`\b(start|begin)`)
+	dayName     = regexp.MustCompile(`^day$|\bdate\b`)
+
+	gapName   = regexp.MustCompile(`\b(inter ?arriv\w*|intervals?|iat|dt|gaps?|delta|diff\w*|between|since (last|prev\w*))\b`)
+	countName = regexp.MustCompile(`^((n|num|number of|total) )?(n|counts?|cnt|rate|[qr]ps|requests|arrivals|invocations|calls|hits|jobs|queries|events)( per \w+)?$|` +
+		`^(request|arrival|invocation|call|job|query|event)s? (count|cnt|rate)$`)
+	// notArrival matches ends, durations, gaps and counts.
+	notArrival = regexp.MustCompile(gapName.String() + `|` + countName.String() + `|\b(end(ed|time|date)?|finish\w*|complet\w*|delet\w*|` +
+		`durations?|dur|elapsed\w*|taken|exec\w*|run\w*|wait\w*|delay|response|latency|service|processing|startup|` +
+		`timeout|(time)?limit|(real|wall|cpu|think|life) ?time\w*|rate|count|id|index|by|zone)\b`)
+)
+
+// rank is how much speaks for a column as that of the arrivals: first its name, then
+// that it holds points in time, then the word arrival. It is 0 if nothing does.
+func (r *reader) rank(c, others int) int {
+	name, held := words(r.name(c)), r.form(c)
+	rank := 1
+	switch {
+	case !r.isFree(c):
+		return 0
+	case r.TimeValues == gaps && gapName.MatchString(name):
+		return 100
+	case notArrival.MatchString(name) && (name != "arrivals" || others > 0):
+		return 0
+	case plainName.MatchString(name) && held != noTime:
+		rank = 30
+	case plainName.MatchString(name), held == dateTime, timeName.MatchString(name) && held != noTime && held != wholeDay:
+		rank = 20
+	case held == wholeDay && timeName.MatchString(name):
+	case held == noTime || r.header.Cells != nil && others > 0:
+		return 0
+	}
+	if held >= epoch {
+		rank += 2
+	}
+	if arrivalName.MatchString(name) && held != wholeDay {
+		rank++
+	}
+	return rank
+}
+
+func (r *reader) findTime() (int, error) {
+	others, best := len(r.where(r.isFree))-1, 1
+	for c := range r.width() {
+		best = max(best, r.rank(c, others))
+	}
+	found := r.where(func(c int) bool { return r.rank(c, others) == best })
+	possible := r.where(func(c int) bool { return r.isFree(c) && r.form(c) != noTime })
+	switch {
+	case len(found) > 1:
+		return 0, fmt.Errorf("the arrival time may be in any of the columns %s; set arrivals.time_column to one", r.list(found))
+	case found != nil && startName.MatchString(words(r.name(found[0]))):
+		return 0, fmt.Errorf("the column %q says when a job started, which may be long after it arrived; if that will do, set arrivals.time_column to it", r.name(found[0]))
+	case found != nil:
+		return found[0], nil
+	case possible != nil:
+		return 0, fmt.Errorf("no column is plainly the time of arrival; if one of %s is, set arrivals.time_column to it, "+
+			"and if it holds gaps between arrivals, arrivals.time_values to gaps", r.list(possible))
+	}
+	return 0, fmt.Errorf("%w; for dates in another layout, set arrivals.time_column and arrivals.time_format", errNoArrivals)
 }

@@ -1,73 +1,74 @@
 package trace
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/internal/alibaba"
 	"github.com/allot-rl/allot/internal/datafile"
-	"github.com/allot-rl/allot/internal/trace/times"
 )
 
-func csvTable(text []byte, o Options, warn warnFunc) (table, error) {
+func (r *reader) readCSV(text []byte) error {
 	file := datafile.NewTable(text)
 	head := file.Head()
-	header := findHeader(head, o.TimeColumn)
 	// One column of decimal commas looks like two columns under a header of one.
-	if file.Separator == ',' && header >= 0 && len(head[header].Cells) == 1 &&
-		!slices.ContainsFunc(head[header+1:], func(r datafile.Row) bool { return !isTime(strings.Join(r.Cells, ",")) }) {
+	if i := r.findHeader(head); file.Separator == ',' && i >= 0 && len(head[i].Cells) == 1 &&
+		!slices.ContainsFunc(head[i+1:], func(at row) bool { return !isTime(strings.Join(at.Cells, ",")) }) {
 		file.Separator = ';'
-		head = file.Head()
-		header = findHeader(head, o.TimeColumn)
 	}
-	t := table{format: "CSV", semicolons: file.Separator == ';'}
-	if header >= 0 {
-		t.header, t.headerLine = head[header].Cells, head[header].Line
+	r.format, r.decimalComma = "CSV", file.Separator == ';' && slices.ContainsFunc(head, func(at row) bool { return len(at.Cells) > 1 })
+	if bytes.Count(text, []byte(string(file.Separator))) > maxCells {
+		return errTooWide
 	}
-	if header > 0 {
-		warn("rows above the header passed over: %d", header)
+	for at, err := range file.Rows() {
+		if err != nil {
+			return err
+		}
+		r.rows = append(r.rows, at)
 	}
-	// Under a full header of other names, cells that look like Alibaba's are not.
-	if layout, ok := alibaba.Find(file); ok && (layout.HeaderLine > 0 || filled(t.header) <= layout.End) && holdsSeconds(head, layout) {
-		return alibabaTable(file, layout, o, warn)
+	r.takeHeader()
+	// Under a full header of other names, or with dates, cells that look like Alibaba's are not.
+	if l, ok := alibaba.Find(file); ok && (l.HeaderLine > 0 || filled(r.header.Cells) <= l.End) && r.holds(l.Start, isNumber) {
+		r.takeAlibaba(l)
 	}
-	// Files that were joined repeat the header.
-	t.rows = filter(file.Rows(), func(row datafile.Row) bool { return row.Line > t.headerLine && !slices.Equal(row.Cells, t.header) })
-	return t, nil
+	return nil
 }
 
-// findHeader gives the index of the header among the rows above the data, or -1.
-func findHeader(head []datafile.Row, timeColumn string) int {
-	// The data have begun for certain where a column holds times in two rows running.
-	data := 0
-	for data < len(head)-1 && !sharesTime(head[data], head[data+1]) {
-		data++
+// takeHeader takes the header from the rows, with the titles above it and its repeats in files that were joined.
+func (r *reader) takeHeader() {
+	i := r.findHeader(r.sample())
+	if i > 0 {
+		r.warn("rows above the header passed over: %d", i)
 	}
-	header, best := -1, 0
-	for i, row := range head[:data] {
-		named := slices.ContainsFunc(row.Cells, func(name string) bool {
-			return namesTime(name) || timeColumn != "" && strings.EqualFold(name, timeColumn)
+	if i >= 0 {
+		r.header = r.rows[i]
+		r.rows = slices.DeleteFunc(r.rows[i+1:], func(at row) bool { return slices.Equal(at.Cells, r.header.Cells) })
+	}
+}
+
+// findHeader gives the index of the fullest row above the data that has no times, or -1. Of equals it is one that names a time.
+func (r *reader) findHeader(head []row) int {
+	header, most := -1, 0
+	for i, at := range head {
+		named := slices.ContainsFunc(at.Cells, func(name string) bool {
+			return timeName.MatchString(words(name)) || name != "" && strings.EqualFold(name, r.TimeColumn)
 		})
-		if slices.ContainsFunc(row.Cells, isDate) || !named && slices.ContainsFunc(row.Cells, times.IsNumber) {
-			continue
-		}
-		// The fullest row wins, then one that names a time, then the lower one.
-		score := 2 * min(filled(row.Cells), len(head[data].Cells))
-		if named {
-			score++
-		}
-		if score < best {
-			continue
-		}
-		header, best = i, score
-		if slices.ContainsFunc(head[i+1].Cells, times.IsNumber) && filled(head[i+1].Cells) >= filled(head[data].Cells) {
-			break
+		next, hasTime := head[min(i+1, len(head)-1)], slices.ContainsFunc(at.Cells, isTime)
+		switch {
+		case sharesTime(at, next), hasTime && header >= 0 && min(most, len(at.Cells)) >= filled(head[len(head)-1].Cells) && !slices.ContainsFunc(at.Cells, isDate):
+			return header // the data have begun
+		case header >= 0 && slices.Equal(at.Cells, head[header].Cells):
+		case slices.ContainsFunc(at.Cells, isDate) || !named && slices.ContainsFunc(at.Cells, isNumber):
+		case isComment(at.At(0)) && filled(at.Cells) < filled(next.Cells):
+		case filled(at.Cells) > most || named && filled(at.Cells) >= min(most, len(next.Cells)):
+			header, most = i, filled(at.Cells)
 		}
 	}
 	return header
 }
 
-func sharesTime(a, b datafile.Row) bool {
+func sharesTime(a, b row) bool {
 	for i, text := range a.Cells {
 		if isTime(text) && isTime(b.At(i)) {
 			return true
@@ -79,5 +80,3 @@ func sharesTime(a, b datafile.Row) bool {
 func filled(cells []string) int {
 	return len(slices.DeleteFunc(slices.Clone(cells), func(text string) bool { return text == "" }))
 }
-
-func isDate(cell string) bool { return isTime(cell) && !times.IsNumber(cell) }

@@ -9,7 +9,6 @@ import (
 	"github.com/allot-rl/allot/internal/check"
 	"github.com/allot-rl/allot/internal/datafile"
 	"github.com/allot-rl/allot/internal/nearest"
-	"github.com/allot-rl/allot/internal/trace/times"
 )
 
 // The columns that give a user's kind.
@@ -23,11 +22,6 @@ const maxKindColumns = 66
 
 // LinkFactorTo names the column of the link factors to one site.
 func LinkFactorTo(site string) string { return LinkFactor + "_" + strings.ToLower(site) }
-
-type kindColumn struct {
-	name  string
-	index int
-}
 
 var kindHeader = regexp.MustCompile(`(?is)^\s*(?:(device[ _-]?speed)|link[ _-]?factor(?:[ _-](.+?))?)\s*$`)
 
@@ -44,46 +38,38 @@ func kindName(cell string) string {
 	return LinkFactor
 }
 
-func (t table) findKinds(sites []string) (kinds []kindColumn, _ error) {
+// kinds gives each arrival's number in each column of kinds, or 0 for an empty cell.
+func (r *reader) kinds(all []arrival) (map[string][]float64, error) {
 	known := []string{DeviceSpeed, LinkFactor}
-	for _, site := range sites {
+	for _, site := range r.Sites {
 		known = append(known, LinkFactorTo(site))
 	}
-	line := max(t.headerLine, 1)
-	for c, cell := range t.header {
-		switch name := kindName(cell); {
-		case name == "":
-		case sites != nil && !slices.Contains(known, name):
-			return nil, fmt.Errorf("line %d: the column %q names no site%s; the sites are %.300s", line, t.name(c), nearest.Hint(name, known), strings.Join(sites, ", "))
-		case slices.ContainsFunc(kinds, func(k kindColumn) bool { return k.name == name }):
+	columns := r.where(func(c int) bool { return kindName(r.name(c)) != "" })
+	if columns == nil {
+		return nil, nil
+	} else if len(columns) > maxKindColumns {
+		return nil, datafile.Exceeded(maxKindColumns, "columns of device speeds and link factors")
+	}
+	kinds, line := map[string][]float64{}, max(r.header.Line, 1)
+	for _, c := range columns {
+		name := kindName(r.header.At(c))
+		if r.Sites != nil && !slices.Contains(known, name) {
+			return nil, fmt.Errorf("line %d: the column %q names no site%s; the sites are %.300s", line, r.name(c), nearest.Hint(name, known), strings.Join(r.Sites, ", "))
+		} else if kinds[name] != nil {
 			return nil, fmt.Errorf("line %d: there are two columns for %.80q", line, name)
-		case len(kinds) == maxKindColumns:
-			return nil, datafile.Exceeded(maxKindColumns, "columns of device speeds and link factors")
-		default:
-			kinds = append(kinds, kindColumn{name, c})
+		}
+		for _, a := range all {
+			cell := strings.TrimSpace(r.rows[a.row].At(c))
+			x, ok := r.parseNumber(cell)
+			err := check.Positive(name, x)
+			if !ok {
+				err = fmt.Errorf("%s is %.60q, but must be empty, or a number above 0 with no mark but a decimal point", name, cell)
+			}
+			if err != nil && !slices.Contains(noValue, cell) {
+				return nil, fmt.Errorf("line %d: %w", r.rows[a.row].Line, err)
+			}
+			kinds[name] = append(kinds[name], x)
 		}
 	}
 	return kinds, nil
-}
-
-// takeKind notes a row's number in each column of kinds, or 0 for an empty cell.
-func (t *Trace) takeKind(file table, row datafile.Row, kinds []kindColumn) error {
-	if t.Kinds == nil && kinds != nil {
-		t.Kinds = map[string][]float64{}
-	}
-	for _, k := range kinds {
-		cell := strings.TrimSpace(row.At(k.index))
-		x, ok := times.ParseNumber(cell, file.semicolons)
-		switch err := check.Positive(k.name, x); {
-		case slices.Contains(noValue, cell):
-		case !ok && times.IsNumber(cell) && strings.Contains(cell, ","):
-			return fmt.Errorf("%s is %.60q, whose comma may mark decimals or thousands; save it with a decimal point and no other mark", k.name, cell)
-		case !ok:
-			return fmt.Errorf("%s is %.60q, but must be a number above 0, or empty", k.name, cell)
-		case err != nil:
-			return err
-		}
-		t.Kinds[k.name] = append(t.Kinds[k.name], x)
-	}
-	return nil
 }

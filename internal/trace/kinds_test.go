@@ -28,16 +28,15 @@ func TestKindsFollowTheirRows(t *testing.T) {
 
 func TestBadKinds(t *testing.T) {
 	for text, want := range map[string]string{
-		"time,device_speed\n0,1\n1,0\n":                                           "line 3: device_speed must be above 0, not 0",
-		"time,link_factor\n0,-2\n1,1\n":                                           "line 2: link_factor must be above 0, not -2",
-		"time,link_factor_north\n0,1\n1,good\n":                                   `line 3: link_factor_north is "good", but must be a number above 0`,
-		"time,device_speed\n0,1\n1,Inf\n":                                         `line 3: device_speed is "Inf"`,
-		"time,device_speed\n0,1\n1,1e300\n":                                       "line 3: device_speed must be from",
-		"time,device_speed\n0,1\n1,\"1,500\"\n":                                   "line 3: device_speed is \"1,500\", whose comma may mark decimals or thousands",
-		"# May\ntime,link_factor_nort\n0,1\n1,1\n":                                `line 2: the column "link_factor_nort" names no site`,
-		"time,link_factor,Link Factor\n0,1,1\n":                                   `two columns for "link_factor"`,
-		`{"t":0.5,"link_factor":[1,2]}`:                                           `line 1: link_factor is "an array`,
-		strings.Repeat(`{"t":0.5}`+"\n", sampleRows) + `{"t":1,"device_speed":2}`: `line 51: the key "device_speed"`,
+		"time,device_speed\n0,1\n1,0\n":            "line 3: device_speed must be above 0, not 0",
+		"time,link_factor\n0,-2\n1,1\n":            "line 2: link_factor must be above 0, not -2",
+		"time,link_factor_north\n0,1\n1,good\n":    `line 3: link_factor_north is "good", but must be empty, or a number above 0`,
+		"time,device_speed\n0,1\n1,Inf\n":          `line 3: device_speed is "Inf"`,
+		"time,device_speed\n0,1\n1,1e300\n":        "line 3: device_speed must be from",
+		"time,device_speed\n0,1\n1,\"1,500\"\n":    "line 3: device_speed is \"1,500\", but must be empty, or a number above 0 with no mark but a decimal point",
+		"# May\ntime,link_factor_nort\n0,1\n1,1\n": `line 2: the column "link_factor_nort" names no site`,
+		"time,link_factor,Link Factor\n0,1,1\n":    `two columns for "link_factor"`,
+		`{"t":0.5,"link_factor":[1,2]}`:            `line 1: link_factor is "an array`,
 	} {
 		if _, _, err := load(t, text, Options{Sites: []string{"north"}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q: got %v, want %q", text, err, want)

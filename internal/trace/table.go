@@ -1,145 +1,69 @@
 package trace
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/allot-rl/allot/internal/datafile"
-	"github.com/allot-rl/allot/internal/trace/times"
+	"github.com/allot-rl/allot/internal/nearest"
 )
 
 const (
-	sampleRows = 50   // show what a column holds
-	maxColumns = 1000 // of the formats in which a short line still has a cell for each column
+	sampleRows = 50 // show what a column holds
+	maxCells   = 100_000_000
 )
 
-var errNoArrivals = errors.New("no arrivals found: a trace is CSV or JSON Lines with a column of numbers or date-times, an SWF log, or the output of sacct")
+var (
+	errNoArrivals = errors.New("no arrivals found: a trace is CSV or JSON Lines with a column of numbers or date-times, an SWF log, a Batsim workload, or the output of sacct")
+	errTooMany    = datafile.Exceeded(datafile.MaxArrivals, "rows or arrivals in a trace")
+	errTooWide    = datafile.Exceeded(maxCells, "cells in a trace")
+)
 
-// rowSeq ends after an error.
-type rowSeq = iter.Seq2[datafile.Row, error]
+type row = datafile.Row
 
-// table is a file of any format, with a row for each arrival.
+// table is a file of any format, as rows of cells.
 type table struct {
-	format     string
-	header     []string // nil if there is none
-	headerLine int
-	rows       rowSeq
-	sample     []datafile.Row // the first of them
-	semicolons bool           // between cells, so that a comma is likely a decimal mark
+	format       string
+	header       row // without cells if there is none
+	rows         []row
+	decimalComma bool // semicolons stand between the cells
 
 	// What the format lays down, if anything.
 	timeColumn, graphColumn string
 	inSeconds               bool
+	job                     func(row) string                     // a row's job, or ""
+	isOneJob                func(job string, sameTime bool) bool // whether two rows of a job are one arrival
+	size                    func(row) (int, error)               // how many arrivals a row stands for
+
+	isCopy, isLog bool // it begins like a run's copy of its trace, or a server's log
 }
 
-// readTable tells the format by content.
-func readTable(name string, text []byte, o Options, warn warnFunc) (t table, err error) {
-	switch {
-	case bytes.Count(text, []byte("\n")) > datafile.MaxArrivals+1:
-		err = datafile.Exceeded(datafile.MaxArrivals, "rows in a trace")
-	case name == CopyName && copyStart.Match(text):
-		t, err = csvTable(text, o, warn)
-		t.inSeconds = true
-	case jsonStart.Match(text):
-		t, err = jsonLinesTable(text)
-	case isSWF(text):
-		t = swfTable(text)
-	case isAligned(text):
-		t, err = alignedTable(text)
-	default:
-		t, err = csvTable(text, o, warn)
-	}
-	if err != nil {
-		return t, err
-	}
-	if t.sample, err = firstRows(t.rows); t.sample == nil {
-		return t, cmp.Or(err, errNoArrivals)
-	}
-	t.rows = withoutJobSteps(t, warn)
-	return t, nil
-}
+func always(string, bool) bool { return true }
 
-func firstRows(rows rowSeq) (sample []datafile.Row, _ error) {
-	for row, err := range rows {
-		if err != nil {
-			return nil, err
-		}
-		if sample = append(sample, row); len(sample) == sampleRows {
-			break
-		}
-	}
-	return sample, nil
-}
-
-// lineRows makes a row of each line that is not blank, unless split gives no cells for it.
-func lineRows(text []byte, split func(number int, line []byte) ([]string, error)) rowSeq {
-	return func(yield func(datafile.Row, error) bool) {
-		number := 0
-		for line := range bytes.Lines(text) {
-			number++
-			var cells []string
-			var err error
-			if len(line) > datafile.MaxLineBytes {
-				err = datafile.Exceeded(datafile.MaxLineBytes, "bytes in a line")
-			} else if line = bytes.TrimRight(line, " \t\n"); len(line) > 0 {
-				cells, err = split(number, line)
-			}
-			if err != nil {
-				yield(datafile.Row{}, fmt.Errorf("line %d: %w", number, err))
-				return
-			}
-			if cells != nil && !yield(datafile.Row{Line: number, Cells: cells}, nil) {
-				return
-			}
-		}
-	}
-}
-
-// filter keeps errors, and the rows that pass a test.
-func filter(rows rowSeq, keep func(datafile.Row) bool) rowSeq {
-	return func(yield func(datafile.Row, error) bool) {
-		for row, err := range rows {
-			if (err != nil || keep(row)) && !yield(row, err) {
-				return
-			}
-		}
-	}
-}
-
-func (t table) width() int { return max(len(t.header), len(t.sample[0].Cells)) }
-
-// name is a column's name, or else its number.
-func (t table) name(column int) string {
-	return fmt.Sprintf("%.200s", cmp.Or(datafile.Row{Cells: t.header}.At(column), strconv.Itoa(column+1)))
-}
-
-// named finds the first column that has one of the names, as words spells them, or gives -1.
-func (t table) named(names ...string) int {
-	return slices.IndexFunc(t.header, func(name string) bool { return slices.Contains(names, words(name)) })
-}
+func (t *table) sample() []row { return t.rows[:min(len(t.rows), sampleRows)] }
 
 // holds tells whether any of a column's first cells passes a test.
-func (t table) holds(column int, test func(cell string) bool) bool {
-	return slices.ContainsFunc(t.sample, func(r datafile.Row) bool { return test(r.At(column)) })
+func (t *table) holds(column int, test func(cell string) bool) bool {
+	return slices.ContainsFunc(t.sample(), func(r row) bool { return test(r.At(column)) })
 }
 
 // form is the surest form of time among a column's first cells.
-func (t table) form(column int) (form times.Form) {
-	for _, row := range t.sample {
-		form = max(form, times.FormOf(row.At(column)))
+func (t *table) form(column int) (surest form) {
+	for _, r := range t.sample() {
+		surest = max(surest, formOf(r.At(column)))
 	}
-	return form
+	return surest
 }
 
-func isTime(cell string) bool { return times.FormOf(cell) != times.Other }
+func (t *table) width() int { return max(len(t.header.Cells), len(t.rows[len(t.rows)/2].Cells)) }
 
 // where gives the columns that pass a test.
-func (t table) where(test func(column int) bool) (columns []int) {
+func (t *table) where(test func(column int) bool) (columns []int) {
 	for c := range t.width() {
 		if test(c) {
 			columns = append(columns, c)
@@ -147,3 +71,57 @@ func (t table) where(test func(column int) bool) (columns []int) {
 	}
 	return columns
 }
+
+// name is a column's name, or else its number.
+func (t *table) name(column int) string {
+	return fmt.Sprintf("%.200s", cmp.Or(t.header.At(column), strconv.Itoa(column+1)))
+}
+
+// named finds the column of the first name that any has, as words spells it or in any letter case, or gives -1.
+func (t *table) named(names ...string) int {
+	for _, name := range names {
+		if i := slices.IndexFunc(t.header.Cells, func(cell string) bool { return words(cell) == name || strings.EqualFold(cell, name) }); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+// column finds the column that a setting names.
+func (t *table) column(setting, name string) (int, error) {
+	if i := slices.Index(t.header.Cells, name); i >= 0 {
+		return i, nil
+	}
+	if i := t.named(name, words(name)); i >= 0 && words(name) != "" {
+		return i, nil
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= t.width() {
+		return n - 1, nil
+	}
+	if t.header.Cells == nil {
+		return 0, fmt.Errorf("%s names the column %q, but the file has no header; give a number from 1 to %d", setting, name, t.width())
+	}
+	return 0, fmt.Errorf("%s: there is no column %q%s; the header is %.300q", setting, name, nearest.Hint(name, t.header.Cells), strings.Join(t.header.Cells, ", "))
+}
+
+// list names columns in a message.
+func (t *table) list(columns []int) string {
+	var names []string
+	for _, c := range columns[:min(len(columns), 12)] {
+		names = append(names, strconv.Quote(t.name(c)))
+	}
+	return strings.Join(names, ", ")
+}
+
+var (
+	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	nonWord   = regexp.MustCompile(`[^\pL\pN]+`)
+)
+
+// words spells ArrivalTime, arrival_time and "Arrival (time)" alike.
+func words(name string) string {
+	name = camelHump.ReplaceAllString(name[:min(len(name), 200)], "$1 $2")
+	return strings.TrimSpace(nonWord.ReplaceAllString(strings.ToLower(name), " "))
+}
+
+func isComment(line string) bool { return strings.HasPrefix(line, "#") }

@@ -1,37 +1,49 @@
 // Package trace reads the files of arrivals that a scenario replays, and writes
 // them as CSV. Every file goes the same way:
 //
-//  1. Its format makes a table of it, with a row for each arrival (table.go).
-//  2. The columns are found (columns.go), and their cells taken (cells.go).
-//  3. Package times turns the times into seconds, and the arrivals are sorted.
+//  1. Its format makes a table of it (formats.go), of which the rows that count are kept (rows.go).
+//  2. The columns are found (columns.go), and the times become seconds (times.go).
+//  3. The rows are sorted and become arrivals: one for each job, or as many as they count (arrivals.go).
 //
-// Where the reading is in doubt, the error names the setting that settles it.
+// Where the reading is in doubt, the error names the setting that settles it (doubt.go).
 package trace
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/allot-rl/allot/internal/check"
 	"github.com/allot-rl/allot/internal/datafile"
-	"github.com/allot-rl/allot/internal/trace/times"
 )
 
-// Options settles what a file leaves open. Load finds whatever is "".
+// Options settles what a file leaves open. The strings are the settings of the same
+// names under arrivals, and a column is a name or a number from 1.
 type Options struct {
-	TimeColumn  string // a name, or a number from 1
-	TimeUnit    string // of numbers: "s", "ms", "us" or "ns"
-	TimeFormat  string // of dates: a strftime layout
-	GraphColumn string // a name, or a number from 1
-	DateOrder   string // "day-first" or "month-first"
+	TimeColumn, GraphColumn, CountColumn        string
+	TimeUnit, TimeFormat, TimeValues, DateOrder string
+	Rows                                        string
 
 	Library []string // the graphs that a file of its own jobs may name; nil for any
 	Sites   []string // those that a column of link factors may name; nil for any
 }
 
-func (o Options) times() times.Settings {
-	return times.Settings{Unit: o.TimeUnit, Format: o.TimeFormat, DateOrder: o.DateOrder}
+// The words that settings may hold.
+const (
+	gaps     = "gaps"  // time_values: each number is the time since the row above
+	noColumn = "none"  // count_column: every row is one arrival
+	allRows  = "all"   // rows
+	firstRow = "first" // rows: of each job
+)
+
+func (o Options) validate() error {
+	return cmp.Or(checkFormat(o.TimeFormat),
+		check.OneOf("arrivals.time_unit", cmp.Or(o.TimeUnit, "s"), "s", "ms", "us", "ns", "min", "h", "d"),
+		check.OneOf("arrivals.time_values", cmp.Or(o.TimeValues, gaps), "times", gaps),
+		check.OneOf("arrivals.date_order", cmp.Or(o.DateOrder, dayFirst), dayFirst, monthFirst))
 }
 
 // Trace is a file's arrivals, and how they were read.
@@ -41,15 +53,36 @@ type Trace struct {
 	Kinds  map[string][]float64 // by DeviceSpeed, LinkFactor or LinkFactorTo; 0 is an empty cell
 
 	Format, Column string
-	Unit           times.Unit
-	First, Last    times.Cell
+	Unit           string // a value of arrivals.time_unit, or "date-time"
+	UnitAssumed    bool   // nothing told it, so it is seconds
+	First, Last    string // as the file has them
+}
+
+// UnitText adds a remark to a unit that was only assumed.
+func (t *Trace) UnitText() string {
+	if t.UnitAssumed {
+		return t.Unit + " (assumed; arrivals.time_unit sets it)"
+	}
+	return t.Unit
+}
+
+// Span is the time from the first arrival to the last, in seconds.
+func (t *Trace) Span() float64 { return t.Times[len(t.Times)-1] }
+
+// Summary gives the column, the unit, the span and any columns of kinds in one line.
+func (t *Trace) Summary() string {
+	text := fmt.Sprintf("column %q, unit %s, span %s", t.Column, t.UnitText(), Duration(t.Span()))
+	if t.Kinds != nil {
+		text += "; kinds of user from " + strings.Join(slices.Sorted(maps.Keys(t.Kinds)), ", ")
+	}
+	return text
 }
 
 type warnFunc = func(format string, args ...any)
 
 // Load reads a trace. warn may be nil.
 func Load(path string, o Options, warn func(string)) (*Trace, error) {
-	if err := o.times().Validate(); err != nil {
+	if err := o.validate(); err != nil {
 		return nil, err
 	}
 	text, err := datafile.Read(path)
@@ -67,53 +100,34 @@ func Load(path string, o Options, warn func(string)) (*Trace, error) {
 	return t, nil
 }
 
+// reader is a table with the settings for it, and what they come to.
+type reader struct {
+	table
+	Options
+	warn warnFunc
+
+	time, date, graph, count int // columns, or -1; a date goes with a time of day
+
+	texts     []string  // each row's time
+	seconds   []float64 // from the earliest
+	unit      string    // "" if seconds are assumed
+	timeDoubt error
+}
+
 func parse(name string, text []byte, o Options, warn warnFunc) (*Trace, error) {
-	file, err := readTable(name, text, o, warn)
-	if err != nil {
-		return nil, err
+	r := reader{Options: o, warn: warn}
+	read := func() error { return r.readFormat(name, text) }
+	for _, step := range []func() error{read, r.chooseRows, r.findColumns, r.findDate, r.skipRemarks, r.readTimes} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
-	c, err := file.findColumns(o, warn)
-	if err != nil {
-		return nil, err
+	jobs, repeated := r.oncePerJob()
+	doubt := cmp.Or(r.doubtGaps(), r.doubtEvents(repeated), r.doubtCounts(jobs), r.timeDoubt, r.doubtPlaceholder(jobs))
+	if doubt != nil && (r.isLog || r.isCopy && slices.IsSorted(r.seconds)) { // what allot wrote must always open
+		warn("read as a file that allot wrote, with a time in seconds for each arrival; if it is not, %v", doubt)
+	} else if doubt != nil {
+		return nil, doubt
 	}
-	t := &Trace{Format: file.format, Column: file.name(c.time)}
-	if c.date >= 0 {
-		t.Column = file.name(c.date) + " + " + t.Column
-	}
-	cells, err := t.takeCells(file, c, warn)
-	if err != nil {
-		return nil, err
-	}
-	column := times.Column{Name: words(t.Column), Cells: cells, InSeconds: file.inSeconds, InJSON: file.format == jsonLines, Semicolons: file.semicolons}
-	if t.Times, t.Unit, err = column.Seconds(o.times(), warn); err != nil {
-		return nil, err
-	}
-	if err := t.checkOrder(c, warn); err != nil {
-		return nil, err
-	}
-	t.sort(cells)
-	t.warnIfOdd(file, warn)
-	return t, nil
-}
-
-// sort puts the arrivals in order of time. Ties keep the file's order.
-func (t *Trace) sort(cells []times.Cell) {
-	order := make([]int, len(cells))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(t.Times[a], t.Times[b]), a-b) })
-	t.First, t.Last = cells[order[0]], cells[order[len(order)-1]]
-	t.Times, t.Graphs = permuted(t.Times, order), permuted(t.Graphs, order)
-	for name, values := range t.Kinds {
-		t.Kinds[name] = permuted(values, order)
-	}
-}
-
-func permuted[T any](values []T, order []int) []T {
-	out := slices.Clone(values)
-	for i := range out {
-		out[i] = values[order[i]]
-	}
-	return out
+	return r.trace(jobs)
 }

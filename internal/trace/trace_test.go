@@ -38,52 +38,59 @@ func readText(t *testing.T, text string, o Options) (times []float64, names []st
 
 // spellings all hold arrivals at 0, 1.5 and 90 seconds.
 var spellings = map[string]string{
-	"plain":              "time\n0\n1.5\n90\n",
-	"no header":          "10\n11.5\n100",
-	"negative":           "time\n-1.25\n0.25\n88.75\n",
-	"exponents":          "t\n1e1\n1.15E+1\n1e2\n",
-	"unsorted":           "id,Arrival Time\n1,95\n2,5\n3,6.5\n",
-	"semicolons":         "\ufeffTime;size\r\n1,0;2,5\r\n\r\n;\r\n2,5;1\r\n91;3,5\r\n",
-	"lone comma column":  "time\n1,0\n2,5\n91,0\n",
-	"tabs":               "size\ttimestamp\n\t1\n4\t2.5\n\t91\n",
-	"title":              "Arrival times, March\nExported,2024-03-31\n\nsize,time\n7,1\n7,2.5\n7,91\n",
-	"title, one column":  "Arrivals, March\ntime\n1\n2.5\n91\n",
-	"sep line":           "sep=;\ntime;size\n1;1\n2,5;1\n91;1\n",
-	"comments":           "# by hand\ntime,size\n1,1\n# lunch\n2.5,1\n91,1\n",
-	"total":              "name,time\na,1\nb,2.5\nc,91\nTotal,94.5\n",
-	"joined files":       "time,size\n1,1\ntime,size\n2.5,1\n91,1\n",
-	"thousands":          "time,size\n\"1,000.0\",1\n\"1,001.5\",1\n\"1,090\",1\n",
-	"German thousands":   "time;size\n1.000,0;1\n1.001,5;1\n1.090;1\n",
-	"epoch seconds":      "ts\n1700000000.123456789\n1700000001.623456789\n1700000090.123456789\n",
-	"epoch milliseconds": "ts\n1700000000100\n1700000001600\n1700000090100\n",
-	"epoch nanoseconds":  "ts\n1700000000000000001\n1700000001500000001\n1700000090000000001\n",
-	"unit in the name":   "time_ms\n0\n1500\n90000\n",
-	"not the duration":   "exec_time,end_time,submit_time\n3,9,1\n3,9,2.5\n3,99,91\n",
-	"ISO":                "x,y\n1,2023-12-31 23:59:00.1000001\n2,2023-12-31T23:59:01.6000001\n3,2024-01-01 00:00:30.1000001\n",
-	"zones":              "time\n2024-03-01T12:00:00Z\n2024-03-01T17:30:01.5+05:30\n2024-03-01 07:01:30 -0500\n",
-	"basic ISO":          "time\n20240301T120000Z\n20240301T120001.5Z\n20240301T120130Z\n",
-	"day first":          "time\n31.01.2024 23:59\n31.01.2024 23:59:01,5\n01.02.2024 00:00:30\n",
-	"month first":        "time\n1/31/24 11:59:00 PM\n1/31/24 11:59:01.5 pm\n2/1/24 12:00:30 AM\n",
-	"one ambiguous day":  "time\n01/02/2024 10:00:00\n01/02/2024 10:00:01.5\n01/02/2024 10:01:30\n",
-	"month names":        "time\n\"Mar 1, 2024 9:00\"\n01-MAR-2024 09:00:01.5\n[01/Mar/2024:09:01:30]\n",
-	"day beside time":    "date,time\n2024-02-29,23:59:00\n2024-02-29,23:59:01.5\n2024-03-01,00:00:30\n",
-	"compact day":        "date,time\n20240229,23:59:00\n20240229,23:59:01.5\n20240301,00:00:30\n",
-	"two day columns":    "signup_date,arrival_date,arrival_time\n2023-01-01,2024-02-29,23:59:00\n2023-05-01,2024-02-29,23:59:01.5\n2023-01-01,2024-03-01,00:00:30\n",
-	"weekday":            "day,date,time\nThu,2024-02-29,23:59:00\nThu,2024-02-29,23:59:01.5\nFri,2024-03-01,00:00:30\n",
-	"two-digit year":     "time\n13/03/24 23:59:00\n13/03/24 23:59:01.5\n14/03/24 00:00:30\n",
-	"any name, alone":    "Zeit\n90\n1.5\n0\n",
-	"ids with a point":   "JobID,time\n7.0,0\n7.1,1.5\n8.0,90\n",
-	"repeated ids":       "job_id,time\n7,0\n7,1.5\n7,90\n",
-	"underlined title":   "Arrivals of March\n-----------------\nsize,time\n1,0\n1,1.5\n1,90\n",
-	"Nextflow":           "task_id\ttime\tsubmit\trealtime\n1\t4h\t2024-03-01 10:00:00.000\t2s\n2\t-\t2024-03-01 10:00:01.500\t1m 3s\n3\t-\t-\t-\n4\t4h\t2024-03-01 10:01:30.000\t9ms\n",
-	"Nextflow, raw":      "task_id\ttime\tsubmit\trealtime\n1\t60000\t1700000000000\t5\n2\t90000\t1700000001500\t6\n3\t60000\t1700000090000\t7\n",
-	"no header, names":   "10,camera\n11.5,upload\n100,camera\n",
-	"vague name":         "size,event_time\n3,10\n1,11.5\n2,100\n",
-	"late first time":    "id,creation_time,deletion_time\n" + strings.Repeat("1,,\n", 60) + "2,10,\n3,11.5,40\n4,100,\n",
-	"R's missing times":  "\"\",\"time\"\n\"1\",0\n\"2\",NA\n\"3\",1.5\n\"4\",90\n",
-	"not Alibaba's":      "time,user,job,a,b,c,d\n0,x,j_1,1,1,5,6\n1.5,x,j_1,1,1,5,6\n90,x,j_2,1,1,5,6\n",
-	"tasks with dates":   "job_name,task_name,start_time,end_time\nj,a,2024-03-01 10:00,\nj,b,2024-03-01 10:00:01.5,\nj,c,2024-03-01 10:01:30,\n",
-	"time of day":        "time\n10:00:00\n10:00:01.5\n10:01:30\n",
+	"plain":                "time\n0\n1.5\n90\n",
+	"no header":            "10\n11.5\n100",
+	"negative":             "time\n-1.25\n0.25\n88.75\n",
+	"exponents":            "t\n1e1\n1.15E+1\n1e2\n",
+	"unsorted":             "id,Arrival Time\n1,95\n2,5\n3,6.5\n",
+	"semicolons":           "\ufeffTime;size\r\n1,0;2,5\r\n\r\n;\r\n2,5;1\r\n91;3,5\r\n",
+	"lone comma column":    "time\n1,0\n2,5\n91,0\n",
+	"tabs":                 "size\ttimestamp\n\t1\n4\t2.5\n\t91\n",
+	"title":                "Arrival times, March\nExported,2024-03-31\n\nsize,time\n7,1\n7,2.5\n7,91\n",
+	"title, one column":    "Arrivals, March\ntime\n1\n2.5\n91\n",
+	"sep line":             "sep=;\ntime;size\n1;1\n2,5;1\n91;1\n",
+	"comments":             "# by hand\ntime,size\n1,1\n# lunch\n2.5,1\n91,1\n",
+	"total":                "name,time\na,1\nb,2.5\nc,91\nTotal,94.5\n",
+	"joined files":         "time,size\n1,1\ntime,size\n2.5,1\n91,1\n",
+	"thousands":            "time,size\n\"1,000.0\",1\n\"1,001.5\",1\n\"1,090\",1\n",
+	"German thousands":     "time;size\n1.000,0;1\n1.001,5;1\n1.090;1\n",
+	"epoch seconds":        "ts\n1700000000.123456789\n1700000001.623456789\n1700000090.123456789\n",
+	"epoch milliseconds":   "ts\n1700000000100\n1700000001600\n1700000090100\n",
+	"epoch nanoseconds":    "ts\n1700000000000000001\n1700000001500000001\n1700000090000000001\n",
+	"unit in the name":     "time_ms\n0\n1500\n90000\n",
+	"not the duration":     "exec_time,end_time,submit_time\n3,9,1\n3,9,2.5\n3,99,91\n",
+	"ISO":                  "x,y\n1,2023-12-31 23:59:00.1000001\n2,2023-12-31T23:59:01.6000001\n3,2024-01-01 00:00:30.1000001\n",
+	"zones":                "time\n2024-03-01T12:00:00Z\n2024-03-01T17:30:01.5+05:30\n2024-03-01 07:01:30 -0500\n",
+	"basic ISO":            "time\n20240301T120000Z\n20240301T120001.5Z\n20240301T120130Z\n",
+	"day first":            "time\n31.01.2024 23:59\n31.01.2024 23:59:01,5\n01.02.2024 00:00:30\n",
+	"month first":          "time\n1/31/24 11:59:00 PM\n1/31/24 11:59:01.5 pm\n2/1/24 12:00:30 AM\n",
+	"one ambiguous day":    "time\n01/02/2024 10:00:00\n01/02/2024 10:00:01.5\n01/02/2024 10:01:30\n",
+	"month names":          "time\n\"Mar 1, 2024 9:00\"\n01-MAR-2024 09:00:01.5\n[01/Mar/2024:09:01:30]\n",
+	"day beside time":      "date,time\n2024-02-29,23:59:00\n2024-02-29,23:59:01.5\n2024-03-01,00:00:30\n",
+	"compact day":          "date,time\n20240229,23:59:00\n20240229,23:59:01.5\n20240301,00:00:30\n",
+	"two day columns":      "signup_date,arrival_date,arrival_time\n2023-01-01,2024-02-29,23:59:00\n2023-05-01,2024-02-29,23:59:01.5\n2023-01-01,2024-03-01,00:00:30\n",
+	"weekday":              "day,date,time\nThu,2024-02-29,23:59:00\nThu,2024-02-29,23:59:01.5\nFri,2024-03-01,00:00:30\n",
+	"two-digit year":       "time\n13/03/24 23:59:00\n13/03/24 23:59:01.5\n14/03/24 00:00:30\n",
+	"any name, alone":      "Zeit\n90\n1.5\n0\n",
+	"underlined title":     "Arrivals of March\n-----------------\nsize,time\n1,0\n1,1.5\n1,90\n",
+	"Nextflow":             "task_id\ttime\tsubmit\trealtime\n1\t4h\t2024-03-01 10:00:00.000\t2s\n2\t-\t2024-03-01 10:00:01.500\t1m 3s\n3\t-\t-\t-\n4\t4h\t2024-03-01 10:01:30.000\t9ms\n",
+	"Nextflow, raw":        "task_id\ttime\tsubmit\trealtime\n1\t60000\t1700000000000\t5\n2\t90000\t1700000001500\t6\n3\t60000\t1700000090000\t7\n",
+	"no header, names":     "10,camera\n11.5,upload\n100,camera\n",
+	"vague name":           "size,event_time\n3,10\n1,11.5\n2,100\n",
+	"late first time":      "id,creation_time,deletion_time\n" + strings.Repeat("1,,\n", 60) + "2,10,\n3,11.5,40\n4,100,\n",
+	"R's missing times":    "\"\",\"time\"\n\"1\",0\n\"2\",NA\n\"3\",1.5\n\"4\",90\n",
+	"not Alibaba's":        "time,user,job,a,b,c,d\n0,x,j_1,1,1,5,6\n1.5,x,j_1,1,1,5,6\n90,x,j_2,1,1,5,6\n",
+	"tasks with dates":     "job_name,task_name,time,start_time,end_time\nj,a,2024-03-01 10:00,,\nj,b,2024-03-01 10:00:01.5,,\nj,c,2024-03-01 10:01:30,,\n",
+	"ids with a point":     "JobID,time\n7.0,0\n7.1,1.5\n8.0,90\n",
+	"millisec in the name": "arrivalMillisec,client\n0,a\n1500,b\n90000,c\n",
+	"commented header":     "# time,size\n0,7\n1.5,7\n90,7\n",
+	"comment, no header":   "# submit times, by hand\na,b,0\na,b,1.5\na,b,90\n",
+	"a job named total":    "name,time\na,2024-03-01 10:00\nTotal,2024-03-01 10:00:01.5\nsum,2024-03-01 10:01:30\n",
+	"total with an id":     "name,job_id,time\na,1,0\nTotal,2,1.5\nsum,3,90\nTotal,,91.5\n",
+	"stray byte, unused":   "time,note\n0,caf\xe9\n# \xff\n1.5,\n90,\n",
+	"quoted between bars":  "\"time\"|\"note\"\n2024-03-01T10:00:00|\"a|b\"\n2024-03-01T10:00:01.5|c\n2024-03-01T10:01:30|d\n",
+	"a state for each job": "job_id,time,state\n1,0,completed\n2,1.5,completed\n3,90,submitted\n",
+	"time of day":          "time\n10:00:00\n10:00:01.5\n10:01:30\n",
 }
 
 func TestSpellings(t *testing.T) {
@@ -104,7 +111,7 @@ func TestNanosecondsSurviveTheEpoch(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	const dates = "time,app\n01/02/2024,a\n02/02/2024,b\n"
+	const dates = "time,app\n01/02/2024 9:00,a\n02/02/2024 9:00,b\n"
 	for _, c := range []struct {
 		text  string
 		o     Options
@@ -123,6 +130,9 @@ func TestOptions(t *testing.T) {
 		{"time,b\n10h00 +0100,1\n10h00 +0000,1\n", Options{TimeFormat: "%Hh%M %z"}, 3600, nil},
 		{"date,time\n2024-03-01,10h00\n2024-03-02,10h01\n", Options{TimeFormat: "%Y-%m-%d %Hh%M"}, 86460, nil},
 		{"date,ts\n2024-03-01,20240301100000\n2024-03-01,20240301100100\n", Options{TimeFormat: "%Y%m%d%H%M%S"}, 60, nil},
+		{"time\nFeb 28 12:00\nFeb 29 01:00\nMar 01 12:00\n", Options{TimeFormat: "%b %d %H:%M"}, 2 * 86400, nil},
+		{"time\nFeb 28 12:00\nMar 01 12:00\n", Options{TimeFormat: "%b %d %H:%M"}, 86400, nil},
+		{"time\n2024 059 12\n2024 061 12\n", Options{TimeFormat: "%Y %j %H"}, 2 * 86400, nil},
 		{"duration\n1\n3\n", Options{TimeColumn: "duration"}, 2, nil},
 		{"time,other\n1,10\n2,30\n", Options{TimeColumn: "other"}, 20, nil},
 		{"7,1,a\n7,4,b\n", Options{TimeColumn: "2", GraphColumn: "3"}, 3, []string{"a", "b"}},
@@ -146,19 +156,38 @@ func TestErrors(t *testing.T) {
 		{"time\n1\nsoon\n3\n4\n", Options{}, `line 3: the time "soon"`},
 		{"time\nsoon\n3\n4\n", Options{}, `line 2: the time "soon"`},
 		{"time\n01.02.2024 10:00\n02.02.2024 10:00\n", Options{}, `"01.02.2024 10:00" may have the day or the month first`},
-		{"time\n02.02.2024 10:00\n01.02.2024 10:00\n", Options{}, `"01.02.2024 10:00" may have the day or the month first`},
-		{"time\n1\n", Options{TimeUnit: "min"}, "arrivals.time_unit must be"},
+		{"time\n02.02.2024 10:00\n01.02.2024 10:00\n", Options{}, `"02.02.2024 10:00" may have the day or the month first`},
+		{"time\n1\n", Options{TimeUnit: "weeks"}, "arrivals.time_unit must be"},
 		{"time\n1\n", Options{TimeFormat: "yyyy-MM-dd"}, "strftime layout"},
 		{"time\n1\n", Options{TimeFormat: "%Y %Q"}, "strftime layout"},
 		{"time\n1\n", Options{TimeFormat: "%H %Z"}, "zone's name"},
 		{"time\n2024-03-01\n", Options{TimeFormat: "%d.%m.%Y"}, `reads times like "31.03.2024"`},
 		{"time\nDec 31 23:59\nJan 01 00:01\n", Options{TimeFormat: "%b %d %H:%M"}, "no day or year"},
-		{"time\n1\nNaN\n", Options{}, "line 3"},
+		{"time\n1\nInf\n", Options{}, "line 3"},
+		{"time\n2023.02.28\n2023.02.29\n", Options{TimeFormat: "%Y.%m.%d"}, `line 3: the time "2023.02.29" fits arrivals.time_format, but its month has no such day`},
+		{"time\nApr 30\nApr 31\n", Options{TimeFormat: "%b %d"}, "line 3"},
+		{"time\nMon 08:00\nTue 09:00\n", Options{TimeFormat: "%a %H:%M"}, "a weekday does not tell"},
+		{"time\n2024-03-01 10:00Z\n2024-03-01 12:00\n", Options{}, "only one has a zone"},
+		{"time\n950\n\"1,200\"\n", Options{}, "decimals or thousands"},
+		{"time;b\n950;1\n1.200;1\n", Options{}, "decimals or thousands"},
+		{"time,graph\n1,a\n2,caf\xe9\n", Options{}, "line 3: \"caf\ufffd\" has a byte that is not UTF-8"},
+		{"time,job_id\n1,a\n2,caf\xe9\n", Options{}, "line 3: \"caf\ufffd\" has a byte that is not UTF-8"},
+		{"time_\xb5s\n1\n2\n", Options{}, "save the file as UTF-8"},
+		{"time\n1\n", Options{TimeValues: "counts"}, "arrivals.time_values must be"},
+		{"time\n1\n-1\n", Options{TimeValues: "gaps"}, "line 3"},
+		{"time,a\n1,x\n", Options{TimeValues: "gaps", Rows: "a=x"}, "cannot choose among gaps"},
+		{"time,a\n1,x\n", Options{Rows: "some"}, `arrivals.rows has "some"`},
+		{"time,a\n1,x\n", Options{Rows: "b=x"}, `arrivals.rows: there is no column "b"`},
+		{"time,a\n1,x\n", Options{Rows: "a=y and a=x"}, "meets arrivals.rows"},
+		{"time,a\n1,x\n", Options{Rows: "first"}, "tells the jobs apart"},
+		{"time,n\n1,2.5\n", Options{CountColumn: "n"}, `line 2: the count is "2.5"`},
+		{"time,n\n1,0\n", Options{CountColumn: "n"}, "no arrivals"},
+		{"time,n\n1,1e300\n", Options{CountColumn: "n"}, "more than 10000000"},
 		{"time\n1\n1e999\n", Options{}, "too large"},
 		{"time\n2024-02-28\n2024-02-30\n", Options{}, "line 3"},
 		{"time\n01/02/2024\n02/02/2024\n", Options{}, "arrivals.date_order"},
-		{"time\n13/02/2024\n02/13/2024\n", Options{}, "another order"},
-		{"time\n13/02/2024\n", Options{DateOrder: "month-first"}, "is not month-first"},
+		{"time\n13/02/2024\n02/13/2024\n", Options{}, "in one order"},
+		{"time\n13/02/2024\n", Options{DateOrder: "month-first"}, "arrivals.date_order"},
 		{"time\n1\n", Options{DateOrder: "dmy"}, "arrivals.date_order"},
 		{"a,b\n1,2\n3,4\n", Options{}, "arrivals.time_column"},
 		{"stamp,b\n1,2\n", Options{TimeColumn: "stmap"}, `did you mean "stamp"`},
@@ -177,8 +206,8 @@ func TestErrors(t *testing.T) {
 func TestDoubtNamesTheSetting(t *testing.T) {
 	for setting, texts := range map[string][]string{
 		"arrivals.time_column": {
-			"duration\n1\n2\n4\n", "interarrival_time\n2\n1\n3\n", "time_since_last\n1\n2\n3\n", "x\n2\n1\n3\n", "2\n1\n3\n",
-			"process,realtime\na,0\nb,7000\n", "name,request_time\na,0.1\nb,0.3\nc,0.2\n", "JobID|Elapsed\n1|00:01:00\n2|00:02:00\n",
+			"duration\n1\n2\n4\n", "interarrival_time\n2\n1\n3\n", "time_since_last\n1\n2\n3\n", "job,size\na,1\nb,2\n",
+			"process,realtime\na,0\nb,7000\n", "start_time,logged\n2,2024-01-01\n3,2024-01-01\n", "JobID|Elapsed\n1|00:01:00\n2|00:02:00\n",
 			"task_id\ttime\trealtime\n1\t100\t5\n2\t200\t6\n", "id,end_time\n1,2024-03-01 10:00\n2,2024-03-01 11:00\n",
 			"JobName|TotalCPU\na|00:02:00\nb|00:01:00\nc|00:03:00\n", "time\n23:59:58\n00:00:02\n", "born,joined,time\n2000-01-01,2024-03-01,10:00:00\n2001-01-01,2024-03-01,10:00:01\n",
 		},
@@ -214,27 +243,10 @@ func TestSummary(t *testing.T) {
 	}
 }
 
-func countsByMinute() (rows string) {
-	for i := range 60 {
-		rows += fmt.Sprintf("2024-03-01 10:%02d,%d\n", i, i*i%7)
-	}
-	return rows
-}
-
 func TestRepairsAreCounted(t *testing.T) {
 	for text, want := range map[string]string{
-		"time,b\n5,1\n,1\n6,1\n#N/A,1\n":                       "skipped: 2 (the first is line 3)",
-		"timestamp\n0\n2000000\n4000000\n":                     "as milliseconds they would span 4000 s",
-		"time\n0\n480\n1010\n":                                 "as milliseconds they would span 1.01 s",
-		"time,graph\n0.25,a\n480.5,a\n":                        "as milliseconds",
-		"id,arrival\n1,3\n2,1\n3,4\n4,1\n5,5\n6,2\n7,6\n8,5\n": "suggest gaps or durations",
-		"date,hour\n2024-03-01,9\n2024-03-02,8\n":              "without a time of day",
-		"time,requests\n" + countsByMinute():                   "exactly 60 s apart",
-		"JobID|Start\n1|2024-03-01T10:00:00\n":                 `took column "Start"`,
-		"time\n5\n4\n6\n":                                      "sorted by time: 1",
-		"time\n1970-01-01\n2024-03-11\n":                       "years, from",
-		"time\n1700000000000\n1700000000001\n":                 "ms since 1970",
-		"start_time,logged\n2,2024-01-01\n3,2024-01-01\n":      `took column "start_time"`,
+		"time,b\n5,1\n,1\n6,1\n#N/A,1\n":     "skipped: 2 (the first is line 3)",
+		"March\nby hand\ntime,b\n5,1\n6,1\n": "above the header passed over: 2",
 	} {
 		if _, _, warnings, err := readText(t, text, Options{}); err != nil || !strings.Contains(warnings, want) {
 			t.Errorf("%q: %q, %v; want %q", text, warnings, err, want)
@@ -249,11 +261,11 @@ func checkRoundTrip(t *testing.T, times []float64, names []string, kinds map[str
 		t.Fatal(err)
 	}
 	again, err := parse(CopyName, out.Bytes(), Options{}, func(format string, args ...any) {
-		if !strings.Contains(format, "years") {
-			t.Errorf(format, args...)
+		if text := fmt.Sprintf(format, args...); !strings.Contains(text, "ten years") {
+			t.Error(text)
 		}
 	})
-	if err != nil || again.Unit.Assumed || !slices.Equal(again.Times, times) || !slices.Equal(again.Graphs, names) || !maps.EqualFunc(again.Kinds, kinds, slices.Equal) {
+	if err != nil || again.UnitAssumed || !slices.Equal(again.Times, times) || !slices.Equal(again.Graphs, names) || !maps.EqualFunc(again.Kinds, kinds, slices.Equal) {
 		t.Fatalf("%q came back as %+v, %v", out.String(), again, err)
 	}
 }
@@ -265,6 +277,8 @@ func TestRoundTrip(t *testing.T) {
 	checkRoundTrip(t, []float64{0, 123456, 123457}, []string{"500.batch", "2024-01-01", "a\n-- --\nb"}, nil)
 	checkRoundTrip(t, []float64{math.Copysign(0, -1), 1.234}, nil, nil)
 	checkRoundTrip(t, []float64{0}, []string{"5"}, nil)
+	checkRoundTrip(t, []float64{0, 0, 0}, []string{"submit", "finish", "Total"}, nil)
+	checkRoundTrip(t, []float64{0, 60, 120, 180, 240, 300}, []string{"1", "5", "2", "1", "7", "1"}, nil)
 	kinds := map[string][]float64{DeviceSpeed: {0, 1.234, 1.8e9}, LinkFactor: {1e-30, 0, 0}, LinkFactorTo("Times, Square"): {1.0 / 3, 0, 2}}
 	checkRoundTrip(t, []float64{0, 5000, 1e8}, nil, kinds)
 	checkRoundTrip(t, []float64{0, 5000, 1e8}, []string{"a", "b", "c"}, kinds)

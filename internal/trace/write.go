@@ -20,7 +20,11 @@ const CopyName = "trace.csv"
 // GraphsFolder is where the server keeps those graphs of its log that no library has.
 func GraphsFolder(trace string) string { return trace + ".graphs" }
 
-var copyStart = regexp.MustCompile(`^time(,graph)?(,"?(device_speed|link_factor).*)?\n-?0[,\n]`)
+var (
+	copyStart = regexp.MustCompile(`^time(,graph)?(,"?(device_speed|link_factor).*)?\n-?0[,\n]`)
+	// logStart matches a server's log of arrivals, whose clock counts seconds.
+	logStart = regexp.MustCompile(`^time,graph(,"?(device_speed|link_factor).*)?\n\d{1,10}(\.\d+)?,`)
+)
 
 // Write writes the column time, then graph unless graphs is nil, then the kinds.
 // What Load gave, it gives again exactly.
