@@ -106,7 +106,8 @@ func bestGrant(ctx context.Context, sc *env.Scenario, name string, policy func(F
 		}
 		var err error
 		for _, round := range [...]struct{ users, keep int }{{4000, 16}, {30_000, 4}, {300_000, 1}} {
-			if field, err = race(ctx, sc, field, tuning(sc, round.users), round.keep, policy); err != nil {
+			field, err = race(ctx, costOf(sc, policy), field, tuning(sc, round.users), round.keep)
+			if err != nil {
 				return Fixed{}, err
 			}
 		}

@@ -105,7 +105,7 @@ func TestEvolutionIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	for i, cores := range []int{1, 3} {
 		runtime.GOMAXPROCS(cores)
 		var err error
-		if found[i], err = evolve(t.Context(), sc, [][]float64{{0, 0, 0}}, 3, 500); err != nil {
+		if found[i], err = evolve(t.Context(), sc, costOf(sc, rules(sc)), [][]float64{{0, 0, 0}}, 3, 500); err != nil {
 			t.Fatal(err)
 		}
 	}

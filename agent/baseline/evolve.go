@@ -25,9 +25,8 @@ const (
 // A generation's tries meet the same users, and no two generations do. So the search cannot
 // fit the luck of one sample, and under heavy tails it needs a tenth of the users that
 // Nelder-Mead does. The result is the mean over the last era.
-func evolve(ctx context.Context, sc *env.Scenario, points [][]float64, generations int, users ...int) ([]float64, error) {
-	policy := rules(sc)
-	points, err := race(ctx, sc, points, tuning(sc, users[len(users)-1]), 1, policy)
+func evolve(ctx context.Context, sc *env.Scenario, cost objective[[]float64], points [][]float64, generations int, users ...int) ([]float64, error) {
+	points, err := race(ctx, cost, points, tuning(sc, users[len(users)-1]), 1)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +39,7 @@ func evolve(ctx context.Context, sc *env.Scenario, points [][]float64, generatio
 		era := generation / generations
 		episodes := tuning(sc, users[era])
 		episodes.Seed = uint64(1 + generation)
-		best, err := race(ctx, sc, tries, episodes, parents, policy)
+		best, err := race(ctx, cost, tries, episodes, parents)
 		if err != nil {
 			return nil, err
 		}

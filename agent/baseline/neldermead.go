@@ -17,15 +17,17 @@ type stage struct {
 	step                 float64 // the size of the first simplex
 }
 
-// search finds the point whose policy costs least. All tries of a stage meet the
+// search finds the point that costs least. All tries of a stage meet the
 // same users, so that their differences are not noise.
-func search(ctx context.Context, sc *env.Scenario, policy func([]float64) env.Policy, points [][]float64, stages ...stage) (_ []float64, err error) {
+func search(ctx context.Context, sc *env.Scenario, cost objective[[]float64], points [][]float64, stages ...stage) (_ []float64, err error) {
 	for _, s := range stages {
-		if points, err = race(ctx, sc, points, tuning(sc, s.users), s.starts, policy); err != nil {
+		episodes := tuning(sc, s.users)
+		points, err = race(ctx, cost, points, episodes, s.starts)
+		if err != nil {
 			return nil, err
 		}
 		err = parallel.For(ctx, len(points), func(i int) (err error) {
-			points[i], err = nelderMead(points[i], s, func(x []float64) (float64, error) { return cost(ctx, sc, policy(x), tuning(sc, s.users)) })
+			points[i], err = nelderMead(points[i], s, func(x []float64) (float64, error) { return cost(ctx, x, episodes) })
 			return err
 		})
 		if err != nil {
@@ -48,7 +50,7 @@ func nelderMead(start []float64, s stage, f func([]float64) (float64, error)) ([
 	// The budget alone ends it: a test of convergence would depend on the unit of time.
 	settings := &optimize.Settings{FuncEvaluations: s.tries, Converger: optimize.NeverTerminate{}}
 	result, err := optimize.Minimize(problem, start, settings, &optimize.NelderMead{SimplexSize: s.step})
-	if err = cmp.Or(failure, err); err != nil {
+	if err := cmp.Or(failure, err); err != nil {
 		return nil, err
 	}
 	return result.X, nil

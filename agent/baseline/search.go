@@ -121,14 +121,14 @@ func adaptiveGrid(static []float64, vs [2]float64, k float64) (grid [][]float64)
 const off = -8
 
 func staticAtHead(ctx context.Context, sc *env.Scenario) ([]float64, error) {
-	return search(ctx, sc, rules(sc), priceGrid(sc, 1.25),
+	return search(ctx, sc, costOf(sc, rules(sc)), priceGrid(sc, 1.25),
 		stage{users: 8000, starts: 3, tries: 30, step: 0.6}, stage{users: 100_000, starts: 1, tries: 30, step: 0.2})
 }
 
 func adaptiveAtHead(ctx context.Context, sc *env.Scenario, static []float64) ([]float64, error) {
 	policy := rules(sc)
 	grid := append([][]float64{{static[0], static[1], 0, 0, off, off, off}}, adaptiveGrid(static, [2]float64{-3, -1}, 0)...)
-	x, err := search(ctx, sc, policy, grid,
+	x, err := search(ctx, sc, costOf(sc, policy), grid,
 		stage{users: 16_000, starts: 4, tries: 160, step: 0.8}, stage{users: 100_000, starts: 1, tries: 200, step: 0.4})
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func adaptiveAtHead(ctx context.Context, sc *env.Scenario, static []float64) ([]
 	if noisy, err := unsure(ctx, sc, policy(x), 100_000); err != nil || !noisy {
 		return x, err
 	}
-	return search(ctx, sc, policy, [][]float64{x}, stage{users: 250_000, starts: 1, tries: 200, step: 0.6})
+	return search(ctx, sc, costOf(sc, policy), [][]float64{x}, stage{users: 250_000, starts: 1, tries: 200, step: 0.6})
 }
 
 // On arrival a decision takes several times as long as at the head, so the search is
@@ -147,7 +147,7 @@ func staticOnArrival(ctx context.Context, sc *env.Scenario) ([]float64, error) {
 	for i := range grid {
 		grid[i] = append(grid[i], 0)
 	}
-	return evolve(ctx, sc, grid, 7, 1000, 2000, 3000)
+	return evolve(ctx, sc, costOf(sc, rules(sc)), grid, 7, 1000, 2000, 3000)
 }
 
 func adaptiveOnArrival(ctx context.Context, sc *env.Scenario, static []float64) ([]float64, error) {
@@ -155,11 +155,11 @@ func adaptiveOnArrival(ctx context.Context, sc *env.Scenario, static []float64) 
 	for i := range grid {
 		grid[i] = append(grid[i], 0)
 	}
-	x, err := evolve(ctx, sc, grid, 20, 1000, 2000, 5000)
+	x, err := evolve(ctx, sc, costOf(sc, rules(sc)), grid, 20, 1000, 2000, 5000)
 	if err != nil {
 		return nil, err
 	}
 	// Where the pool is hardly ever full, the static rule may be all there is to find.
-	best, err := race(ctx, sc, [][]float64{x, {static[0], static[1], 0, 0, off, off, static[2], 0}}, tuning(sc, 50_000), 1, rules(sc))
+	best, err := race(ctx, costOf(sc, rules(sc)), [][]float64{x, {static[0], static[1], 0, 0, off, off, static[2], 0}}, tuning(sc, 50_000), 1)
 	return best[0], err
 }

@@ -22,17 +22,22 @@ func tuning(sc *env.Scenario, users int) env.Evaluation {
 	return env.Evaluation{Phase: env.Tuning, Episodes: max(users/max(episode.Warmup+episode.Users, shortEpisode), 1)}
 }
 
-// cost is a policy's mean cost on some episodes.
-func cost(ctx context.Context, sc *env.Scenario, policy env.Policy, ev env.Evaluation) (float64, error) {
-	score, err := env.Evaluate(ctx, sc, policy, ev)
-	sum := 0.0
-	for _, m := range score {
-		sum += m.Cost / float64(len(score))
+// An objective gives a candidate's mean cost on some episodes. Several goroutines call it at once.
+type objective[T any] func(ctx context.Context, candidate T, ev env.Evaluation) (float64, error)
+
+// costOf is the objective of candidates that stand for policies.
+func costOf[T any](sc *env.Scenario, policy func(T) env.Policy) objective[T] {
+	return func(ctx context.Context, candidate T, ev env.Evaluation) (float64, error) {
+		score, err := env.Evaluate(ctx, sc, policy(candidate), ev)
+		sum := 0.0
+		for _, m := range score {
+			sum += m.Cost / float64(len(score))
+		}
+		return sum, err
 	}
-	return sum, err
 }
 
-// unsure reports whether that mean is known to no better than 1.5%.
+// unsure reports whether a policy's mean cost is known to no better than 1.5%.
 func unsure(ctx context.Context, sc *env.Scenario, policy env.Policy, users int) (bool, error) {
 	score, err := env.Evaluate(ctx, sc, policy, tuning(sc, users))
 	if err != nil || sc.Settings().Episode.Users < shortEpisode {
@@ -43,14 +48,14 @@ func unsure(ctx context.Context, sc *env.Scenario, policy env.Policy, users int)
 }
 
 // race keeps the best of the field, best first; of equals, the earlier.
-func race[T any](ctx context.Context, sc *env.Scenario, field []T, ev env.Evaluation, keep int, policy func(T) env.Policy) ([]T, error) {
+func race[T any](ctx context.Context, cost objective[T], field []T, ev env.Evaluation, keep int) ([]T, error) {
 	type entry struct {
 		value T
 		cost  float64
 	}
 	entries := make([]entry, len(field))
 	err := parallel.For(ctx, len(field), func(i int) error {
-		c, err := cost(ctx, sc, policy(field[i]), ev)
+		c, err := cost(ctx, field[i], ev)
 		entries[i] = entry{field[i], c}
 		return err
 	})
