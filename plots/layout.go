@@ -75,7 +75,8 @@ func (f *Figure) panelRows() [][]panel {
 	return rows
 }
 
-// legendGrid finds the fewest rows in which the legend fits the width.
+// legendGrid finds the fewest rows in which the legend fits the width. gonum's Legend has one
+// column, in which ten entries are half as tall as a panel; here they take two or three rows.
 func (f *Figure) legendGrid(t typesetter) (names []string, rows int, columns []vg.Length) {
 	widths := make([]vg.Length, len(f.legend))
 	for i, e := range f.legend {
