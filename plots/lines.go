@@ -35,6 +35,8 @@ type Sweep struct {
 	Categories []string
 	Quantity   string // "" says "mean response"
 	TimeUnit   string // or whatever unit the quantity has
+	// AllOnScale widens the scale until it has a point of every series that is stable anywhere.
+	AllOnScale bool
 	Options    Options
 }
 
@@ -67,6 +69,9 @@ func Lines(s Sweep) (*Figure, error) {
 		f.width, f.height, f.across = pageWidth, 200, []int{2}
 	}
 	ceiling = cmp.Or(ceiling, huge)
+	if s.AllOnScale {
+		ceiling = reachAll(s.Series, ceiling)
+	}
 	all := slices.Concat(panels...)
 	for i, tracks := range panels {
 		p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), ceiling, "unstable", trackYs(all, ceiling)...)
@@ -149,7 +154,7 @@ func (s Sweep) recordLoads(f *Figure) {
 // tracks are the series of one panel.
 func (s Sweep) tracks(own []Series, looks styles) (tracks []track) {
 	for i, series := range own {
-		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0}
+		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0, swept: true}
 		for _, p := range series.Points {
 			if len(s.Categories) > 0 {
 				p.X += 0.6 * ((float64(i)+0.5)/float64(len(own)) - 0.5) // side by side
@@ -193,4 +198,20 @@ func sweepCeiling(all []Series, reach float64) float64 {
 		return reach * slices.Max(values)
 	}
 	return 1.6 * slices.Max(upTo(4*median(values), values))
+}
+
+// reachAll raises the ceiling over the lower stable points of each series that lies above it.
+func reachAll(all []Series, ceiling float64) float64 {
+	for _, s := range all {
+		least := math.Inf(1)
+		for _, p := range s.Points {
+			if !p.Unstable && finite(p.Value) {
+				least = min(least, p.Value)
+			}
+		}
+		if finite(least) && least > ceiling {
+			ceiling = 1.6 * least
+		}
+	}
+	return ceiling
 }

@@ -249,11 +249,24 @@ func TestMarkersOfEqualValuesStandSideBySide(t *testing.T) {
 	a.Max = vg.Point{X: 100, Y: 100}
 	var tracks []track
 	for _, value := range []float64{0.5, 0.9, 0.501} {
-		tracks = append(tracks, track{spots: []spot{{x: 0.5, y: result{Estimate: Estimate{Value: value}}}}})
+		tracks = append(tracks, track{swept: true, spots: []spot{{x: 0.5, y: result{Estimate: Estimate{Value: value}}}}})
 	}
 	got := spreadOut(a, tracks)
 	if got[2].spots[0].aside-got[0].spots[0].aside < 2*markerRadius || got[1].spots[0].aside != 0 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFarSeriesCanBeKeptOnTheScale(t *testing.T) {
+	s := Sweep{Series: []Series{
+		{Policy: "dqn", Points: []Point{{X: 1, Estimate: about(1)}, {X: 2, Estimate: about(1.1)}}},
+		{Policy: "random", Points: []Point{{X: 1, Estimate: about(3)}, {X: 2, Estimate: about(3.3)}}},
+		{Policy: "threshold", Points: []Point{{X: 1, Estimate: about(50), Unstable: true}}},
+	}}
+	for _, s.AllOnScale = range []bool{false, true} {
+		if y := must(Lines(s)).panels[0].y; y.has(3.3) != s.AllOnScale || y.has(50) {
+			t.Errorf("with AllOnScale %v the scale ends at %v", s.AllOnScale, y.max)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ type track struct {
 	style  style
 	spots  []spot
 	joined bool
+	swept  bool // its x was chosen and not measured, so a marker may stand a little beside it
 }
 
 type spot struct {
@@ -102,7 +103,7 @@ func spreadOut(a *area, tracks []track) []track {
 	tracks = slices.Clone(tracks)
 	var heaps [][]*spot
 	for i, t := range tracks {
-		if !t.marked() {
+		if !t.swept || !t.marked() {
 			continue
 		}
 		tracks[i].spots = slices.Clone(t.spots)
@@ -118,9 +119,12 @@ func spreadOut(a *area, tracks []track) []track {
 		}
 	}
 	for _, heap := range heaps {
-		n := vg.Length(len(heap))
+		n, x := vg.Length(len(heap)), a.px(heap[0].x)
+		step := min(2.5*markerRadius, widest/n)
+		first := max(-(n-1)/2*step, min(0, a.Min.X+markerRadius-x)) // all stay between the axis's ends
+		first = min(first, max(0, a.Max.X-markerRadius-x)-(n-1)*step)
 		for i, s := range heap {
-			s.aside = (vg.Length(i) - (n-1)/2) * min(2.5*markerRadius, widest/n)
+			s.aside = first + vg.Length(i)*step
 		}
 	}
 	return tracks

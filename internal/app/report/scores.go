@@ -71,6 +71,7 @@ func (st Style) lines(s plots.Sweep, reports []*results.Report) (*plots.Figure, 
 		return nil, err
 	}
 	s.Quantity, s.TimeUnit, s.Options = st.Metric.Name(reports...), st.unit(), st.markOtherRules(st.options(reports...), reports)
+	s.AllOnScale = st.Baselines != nil // each was asked for
 	// Agents come first in the legend, and on top.
 	agents := slices.DeleteFunc(slices.Clone(s.Series), func(x plots.Series) bool { return !slices.Contains(s.Options.Agents, x.Policy) })
 	others := slices.DeleteFunc(s.Series, func(x plots.Series) bool { return slices.Contains(s.Options.Agents, x.Policy) })

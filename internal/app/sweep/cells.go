@@ -68,7 +68,11 @@ func (s *Study) Scored() (names []string) {
 func (s *Study) TellsLoad() bool {
 	return slices.ContainsFunc(s.Cells, func(c Cell) bool {
 		done := c.Done()
-		return len(done) > 0 && math.Abs(float64(done[0].Report.Load)-c.askedLoad) > 1e-6
+		if len(done) == 0 {
+			return false
+		}
+		load := done[0].Report.Load // not known if capacity is unlimited
+		return !load.Known() && c.askedLoad > 0 || math.Abs(float64(load)-c.askedLoad) > 1e-6
 	})
 }
 

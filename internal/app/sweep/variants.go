@@ -68,8 +68,9 @@ func (p *specParser) readBaselines(node *yaml.Node) ([]string, error) {
 	names := []string{}
 	for _, item := range items(node) {
 		// YAML ends an item of [fixed:2,3] at the comma.
-		if name, _, _ := strings.Cut(item.Value, "@"); strings.HasPrefix(name, "fixed:") && !strings.Contains(name, ",") {
-			return nil, p.errorf(item.Line, `%s lacks its units; in a list, put the name in quotes, as in "fixed:2,3"`, name)
+		last := len(names) - 1
+		if last >= 0 && strings.HasPrefix(names[last], "fixed:") && strings.IndexAny(item.Value, "0123456789") == 0 {
+			return nil, p.errorf(item.Line, `%s lacks its units; in a list, put the name in quotes, as in "fixed:2,3"`, names[last])
 		}
 		if err := policies.CheckName(item.Value); err != nil {
 			return nil, p.errorf(item.Line, "baselines: %w", err)

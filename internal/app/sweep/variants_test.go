@@ -47,6 +47,12 @@ func TestOnlyVariantsOfOneScenarioShareATable(t *testing.T) {
 	}
 }
 
+func TestAFixedGrantMayNameCoresAlone(t *testing.T) {
+	if got := parse(t, "baselines: [fixed:1, fixed:2]").baselines; !slices.Equal(got, []string{"fixed:1", "fixed:2"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestBadVariantsAndBaselinesNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"variants: [a, b]":                "must give each name its settings",
