@@ -81,8 +81,7 @@ func traffic(ctx context.Context, s settings.Settings, c *console.Console) (*env
 		return nil, fmt.Errorf("the later part of the trace has %d arrivals, but it takes %d to confirm a 95th percentile; lower arrivals.train_share, or give a longer trace",
 			len(trace.Times)-trace.Split, leastLater)
 	case load != env.Range{}:
-		c.Notef("the rate stays at %s, which is load %g of the pool of %s; --rate sets another",
-			display.Figure(rate.Mean()), load.Mean(), Pool{pool.Cores, pool.Bandwidth})
+		c.Notef("the rate stays at %s, which is load %g of the scenario's own pool; --rate sets another", display.Figure(rate.Mean()), load.Mean())
 	}
 	return given.Scenario, nil
 }
