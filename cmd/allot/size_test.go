@@ -16,7 +16,7 @@ import (
 
 func TestSizeReplaysATraceAtItsRecordedRate(t *testing.T) {
 	t.Parallel()
-	rows := "time\n"
+	rows := "time_s\n"
 	for i := range 300 {
 		rows += fmt.Sprintf("%d\n", 10*i)
 	}

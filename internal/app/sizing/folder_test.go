@@ -34,7 +34,7 @@ func read(f run.Folder, name string) string {
 }
 
 func TestAnInterruptedSearchKeepsWhatItFoundAndGoesOn(t *testing.T) {
-	rows := "time\n" // a trace is quick to measure on
+	rows := "time_s\n" // a trace is quick to measure on
 	for i := range 200 {
 		rows += fmt.Sprintf("%d\n", i)
 	}

@@ -146,7 +146,7 @@ func TestAPinnedGraphGainsNothingFromItsDevice(t *testing.T) {
 }
 
 func TestTheFloorAllowsForTheDevicesThatATraceNames(t *testing.T) {
-	rows := "time,device_speed\n"
+	rows := "time_s,device_speed\n"
 	for i := range 300 {
 		rows += fmt.Sprintf("%d,16\n", i)
 	}
@@ -159,7 +159,7 @@ func TestTheFloorAllowsForTheDevicesThatATraceNames(t *testing.T) {
 
 func TestConfirmationOnATraceMeetsTheBacklogOfABusySpell(t *testing.T) {
 	// One core serves a user in 1. In the later part, from row 700, they come every 0.5.
-	rows, arrival := "time\n", 0.0
+	rows, arrival := "time_s\n", 0.0
 	for i := range 1000 {
 		rows += fmt.Sprintf("%g\n", arrival)
 		if arrival += 0.5; i < 700 {
