@@ -80,17 +80,14 @@ func (s Settings) Validate() error {
 	const many = 1 << 40
 	t, a := s.Train, s.Agent
 	err := cmp.Or(
+		check.Words("", s),
 		check.Between("train.steps", t.Steps, 0, many),
-		check.OneOf("train.engine", t.Engine, "auto", "fused", "gorgonia"),
 		check.Between("train.validations", t.Validations, 1, 100_000),
 		check.Between("train.validation_episodes", t.ValidationEpisodes, 1, 100_000),
-		check.OneOf("agent.head", a.Head, "price", "plain", "dueling"),
-		check.OneOf("agent.observation", a.Observation, "full", "classic"),
 		check.Between("the number of layers in agent.hidden", len(a.Hidden), 0, 32),
 		check.Between("agent.gamma", a.Gamma, 0, 1),
 		check.Between("agent.n_step", a.NStep, 1, 1000),
 		check.Between("agent.target_every", a.TargetEvery, 1, many),
-		check.OneOf("agent.optimizer", a.Optimizer, "adam", "rmsprop"),
 		check.Positive("agent.lr", a.LR),
 		check.Between("agent.lr_final", a.LRFinal, 0, 1),
 		check.Between("agent.huber", a.Huber, 0, 1e30),
@@ -100,7 +97,6 @@ func (s Settings) Validate() error {
 		check.Between("agent.learn_every", a.LearnEvery, 1, many),
 		check.Between("agent.updates", a.Updates, 1, 1<<16),
 		check.Between("agent.overlap", a.Overlap, 0, 64),
-		check.OneOf("agent.exploration", a.Exploration, "softmax", "epsilon"),
 		check.Between("agent.explore_share", a.ExploreShare, 0, 1),
 		check.Between("agent.temperature_start", a.TemperatureStart, 1e-9, 1e9),
 		check.Between("agent.temperature_end", a.TemperatureEnd, 1e-9, 1e9),

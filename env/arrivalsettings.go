@@ -42,8 +42,6 @@ func (a Arrivals) validate() error {
 		return errors.New("arrivals.process is trace, but arrivals.trace names no file")
 	}
 	return cmp.Or(
-		check.OneOf("arrivals.process", a.Process, "poisson", "bursty", "trace"),
-		check.OneOf("arrivals.date_order", cmp.Or(a.DateOrder, "day-first"), "day-first", "month-first"),
 		check.Between("arrivals.train_share", a.TrainShare, 0.01, 0.99),
 		a.validateRate(),
 	)

@@ -96,6 +96,24 @@ func TestNearestKindIsByRatio(t *testing.T) {
 	}
 }
 
+func TestWordsGivenInGoAreChecked(t *testing.T) {
+	for key, change := range map[string]func(*env.Settings){
+		"queue.order":         func(s *env.Settings) { s.Queue.Order = "lifo" },
+		"platform.link":       func(s *env.Settings) { s.Platform.Link = "" },
+		"arrivals.date_order": func(s *env.Settings) { s.Arrivals.DateOrder = "dmy" },
+	} {
+		s := env.DefaultSettings()
+		s.Queue, s.Arrivals.Process, s.Arrivals.Trace = env.Queueing{}, "trace", "times.csv"
+		if err := s.Validate(); err != nil {
+			t.Fatal(err)
+		}
+		change(&s)
+		if err := s.Validate(); err == nil || !strings.HasPrefix(err.Error(), key+" must be one of") {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+}
+
 func TestImpossibleUsers(t *testing.T) {
 	for want, users := range map[string]env.Users{
 		"users.device_speed is an empty list": {DeviceSpeed: []float64{}},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/allot-rl/allot/graphs"
@@ -15,8 +14,8 @@ import (
 
 // Queueing says when users are decided for, and in what order they are served.
 type Queueing struct {
-	Decide string `yaml:"decide" oneof:"auto head arrival" doc:"when the policy decides; auto is head unless another setting needs arrival"`
-	Order  string `yaml:"order" oneof:"fcfs backfill smallest deadline" doc:"which waiting users come first"`
+	Decide string `yaml:"decide" oneof:"auto head arrival" optional:"" doc:"when the policy decides; auto is head unless another setting needs arrival"`
+	Order  string `yaml:"order" oneof:"fcfs backfill smallest deadline" optional:"" doc:"which waiting users come first"`
 	Local  bool   `yaml:"local" doc:"running everything on the device is an option"`
 	Depth  int    `yaml:"depth" zero:"auto" doc:"waiting users of a site that hold a booking; auto is 100, and more in a large pool"`
 }
@@ -75,11 +74,7 @@ func (s Settings) needsArrival() string {
 
 func (s Settings) validateQueue() error {
 	q := s.Queue
-	err := cmp.Or(
-		check.OneOf("queue.decide", cmp.Or(q.Decide, "auto"), "auto", "head", "arrival"),
-		check.OneOf("queue.order", cmp.Or(q.Order, "fcfs"), slices.Sorted(maps.Keys(orders))...),
-		check.Between("queue.depth", cmp.Or(q.Depth, defaultDepth), 1, maxDepth),
-	)
+	err := check.Between("queue.depth", cmp.Or(q.Depth, defaultDepth), 1, maxDepth)
 	if key := s.needsArrival(); err == nil && key != "" && q.Decide == "head" {
 		return fmt.Errorf("queue.decide is head, but %s, as it is set, needs deciding on arrival; set queue.decide to auto", key)
 	}

@@ -63,6 +63,7 @@ const huge = 1e15
 func (s Settings) Validate() error {
 	const mostUsers = 10_000_000
 	err := cmp.Or(
+		check.Words("", s),
 		check.Between("pool.cores", s.Pool.Cores, 1, maxPoolSize),
 		check.Between("pool.bandwidth", s.Pool.Bandwidth, 1, maxPoolSize),
 		check.Between("pool.core_price", s.Pool.CorePrice, 0, huge),
@@ -71,7 +72,6 @@ func (s Settings) Validate() error {
 		check.Between("episode.users", s.Episode.Users, 1, mostUsers),
 		check.Between("episode.warmup", s.Episode.Warmup, 0, mostUsers),
 		check.Between("episode.max_queue", s.Episode.MaxQueue, 2, mostUsers),
-		check.OneOf("episode.rules", s.Episode.Rules, "standard", "classic"),
 		check.Between("objective.deadline_factor", s.Objective.DeadlineFactor, 0, huge),
 		check.Between("objective.deadline", s.Objective.Deadline, 0, huge),
 		check.Between("objective.miss_weight", s.Objective.MissWeight, 0, huge),
@@ -80,6 +80,9 @@ func (s Settings) Validate() error {
 	)
 	for _, time := range s.Objective.BestRunTimes {
 		err = cmp.Or(err, check.Between(keyBestRun, time, 0, math.MaxFloat64))
+	}
+	if err == nil && s.Arrivals.Process == "trace" {
+		err = s.traceOptions().Validate()
 	}
 	if err != nil {
 		return err

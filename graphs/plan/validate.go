@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
+
+	"github.com/allot-rl/allot/internal/check"
 )
 
 // Limits on the grid of grants.
@@ -22,9 +22,7 @@ func (p Planner) Validate() error {
 		positive("platform.edge_speed", pf.EdgeSpeed),
 		positive("platform.link_speed", pf.LinkSpeed),
 		notNegative("platform.device_cores", float64(pf.DeviceCores)),
-		oneOf("platform.placement", pf.Placement, placeAuto, placeEdge, placeDevice, placeHEFT, placeGreedy),
-		oneOf("platform.link", pf.Link, "serial", "parallel"),
-		oneOf("platform.hold", pf.Hold, holdLastUse, holdRun, holdCompute, holdUse),
+		check.Words("platform.", pf),
 		notNegative("platform.startup_delay", pf.StartupDelay),
 		notNegative("platform.compute_power", pf.ComputePower),
 		notNegative("platform.send_power", pf.SendPower),
@@ -46,13 +44,6 @@ func notNegative(name string, x float64) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %v; it must be a finite number, 0 or more", name, x)
-}
-
-func oneOf(name, value string, allowed ...string) error {
-	if slices.Contains(allowed, value) {
-		return nil
-	}
-	return fmt.Errorf("%s is %q; it must be one of %s", name, value, strings.Join(allowed, ", "))
 }
 
 func checkGrid(coresName string, cores int, bandwidthName string, bandwidth int) error {

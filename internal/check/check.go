@@ -3,9 +3,11 @@ package check
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/allot-rl/allot/internal/fields"
 	"github.com/allot-rl/allot/internal/nearest"
 )
 
@@ -32,4 +34,18 @@ func OneOf(key, value string, allowed ...string) error {
 		return nil
 	}
 	return fmt.Errorf("%s must be one of %s, not %q%s", key, strings.Join(allowed, ", "), value, nearest.Hint(value, allowed))
+}
+
+// Words fails unless each setting with a oneof tag in a struct holds one of the tag's words.
+// The prefix goes before their keys.
+func Words(prefix string, settings any) error {
+	for _, f := range fields.Of(reflect.ValueOf(settings)) {
+		if !f.Has("oneof") || f.Has("optional") && f.Value.IsZero() {
+			continue
+		}
+		if err := OneOf(prefix+f.Key, f.Value.String(), strings.Fields(f.Tag.Get("oneof"))...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

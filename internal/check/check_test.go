@@ -7,6 +7,14 @@ import (
 )
 
 func TestMessages(t *testing.T) {
+	type section struct {
+		Must string `yaml:"must" oneof:"first second"`
+		May  string `yaml:"may" oneof:"c d" optional:""`
+		Free string `yaml:"free"`
+	}
+	type settings struct {
+		Section section `yaml:"s"`
+	}
 	for _, c := range []struct {
 		err  error
 		want string
@@ -21,6 +29,9 @@ func TestMessages(t *testing.T) {
 		{Positive("x", math.Inf(1)), "x must be from 1e-100 to 1e+100, not +Inf"},
 		{OneOf("w", "run", "run", "compute"), "<nil>"},
 		{OneOf("w", "ran", "run", "compute"), `w must be one of run, compute, not "ran" (did you mean "run"?)`},
+		{Words("", settings{section{"second", "", "any"}}), "<nil>"},
+		{Words("", settings{}), `s.must must be one of first, second, not ""`},
+		{Words("p.", section{"first", "wrong", ""}), `p.may must be one of c, d, not "wrong"`},
 	} {
 		if got := fmt.Sprint(c.err); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)

@@ -15,15 +15,16 @@ import (
 
 // Field is one setting. Its tags are:
 //
-//	yaml   its name
-//	doc    its comment
-//	oneof  the words it may be
-//	zero   the word that stands for 0, which then may not be given as a number
-//	most   the word that stands for the greatest number
-//	auto   the name of a bool beside it, which the word auto sets and a number clears
-//	unit   "speed" takes 12.5MB/s and the like
-//	path   present on paths, which are relative to the file that gives them
-//	reader present on those that only say how to read an input file
+//	yaml     its name
+//	doc      its comment
+//	oneof    the words it may be
+//	optional present on those that a program may leave empty, for the first of those words
+//	zero     the word that stands for 0, which then may not be given as a number
+//	most     the word that stands for the greatest number
+//	auto     the name of a bool beside it, which the word auto sets and a number clears
+//	unit     "speed" takes 12.5MB/s and the like
+//	path     present on paths, which are relative to the file that gives them
+//	reader   present on those that only say how to read an input file
 type Field struct {
 	Key   string // dotted
 	Value reflect.Value

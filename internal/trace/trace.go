@@ -39,7 +39,8 @@ const (
 	firstRow = "first" // rows: of each job
 )
 
-func (o Options) validate() error {
+// Validate names the first setting that is impossible with any file.
+func (o Options) Validate() error {
 	return cmp.Or(checkFormat(o.TimeFormat),
 		check.OneOf("arrivals.time_unit", cmp.Or(o.TimeUnit, "s"), "s", "ms", "us", "ns", "min", "h", "d"),
 		check.OneOf("arrivals.time_values", cmp.Or(o.TimeValues, gaps), "times", gaps),
@@ -82,7 +83,7 @@ type warnFunc = func(format string, args ...any)
 
 // Load reads a trace. warn may be nil.
 func Load(path string, o Options, warn func(string)) (*Trace, error) {
-	if err := o.validate(); err != nil {
+	if err := o.Validate(); err != nil {
 		return nil, err
 	}
 	text, err := datafile.Read(path)
