@@ -64,7 +64,7 @@ func (s *source) reset(seed Seed) {
 	case s.sc.options.Arrivals != nil:
 		s.own = s.sc.options.Arrivals(s.times.Rand, s.rate)
 	case s.sc.trace != nil:
-		s.window = s.sc.trace.window(seed, s.times.Rand, s.sc.length(seed.Phase), s.rate)
+		s.window = s.sc.trace.window(seed, s.times.Rand, s.sc.length(seed.Phase), s.sc.replayRate(s.rate))
 	case s.bursty:
 		s.high, s.phaseEnd = s.times.IntN(2) == 0, s.phaseLength()
 	}

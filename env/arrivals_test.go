@@ -199,10 +199,39 @@ func TestShortTraceNeverLeaksItsLaterPart(t *testing.T) {
 	}
 }
 
+// On one core, user i of a batch of jobs of length 1 waits for i, and the core is never idle.
+func TestABatchArrivesAtOnce(t *testing.T) {
+	for _, decide := range []string{"head", "arrival"} {
+		for rows, tested := range map[int]float64{5: 2, 3000: 1200} {
+			s := traced(t, "time\n"+strings.Repeat("0\n", rows), 0)
+			s.Pool.Cores, s.Pool.MaxCores, s.Queue.Decide = 1, 1, decide
+			s.Episode = env.DefaultSettings().Episode
+			sc := scenario(t, s, env.Options{}, bag("a", 1))
+			means := evaluate(t, sc, fixed(1, 1), 1)[0]
+			near(t, "the mean wait", means.Wait, (tested-1)/2, 1e-9)
+			near(t, "the use of the core", means.CoreUse, 1, 1e-9)
+			near(t, "the bound", sc.Bound(), 1, 1e-6)
+			trained := play(sc, fixed(1, 1), env.Seed{Phase: env.Training}).users
+			if len(trained) != sc.Settings().Episode.Users || rows == 5 && (trained[3].Wait() != 0 || trained[5].Arrival != trained[3].Arrival) {
+				t.Errorf("deciding at the %s, training meets %d users, the first being %+v", decide, len(trained), trained[:min(len(trained), 6)])
+			}
+		}
+	}
+}
+
+func TestAPartThatArrivesAtOnceHasTheWholeTracesRate(t *testing.T) {
+	sc := scenario(t, traced(t, "time\n0\n0\n0\n1\n2\n", 0), env.Options{}, bag("a", 1))
+	if whole, earlier, later := sc.Trace().Rates(); whole != 2 || earlier != 2 || later != 1 {
+		t.Errorf("the rates are %v, %v and %v", whole, earlier, later)
+	}
+	if at := play(sc, fixed(1, 1), env.Seed{Phase: env.Training}).arrivals(); at[2] != 0 || at[3] <= 0 || at[5] != at[3] {
+		t.Errorf("training meets arrivals at %v", at)
+	}
+}
+
 func TestUnusableTraces(t *testing.T) {
 	for rows, want := range map[string]string{
 		"time\n1\n2\n3\n":                        "too few",
-		"time\n1\n1\n1\n2\n3\n":                  "at one instant",
 		"time,graph\n1,a\n2,a\n3,a\n4,a\n5,ab\n": `graph "ab", which is not in the library`,
 	} {
 		o := env.Options{}

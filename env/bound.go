@@ -40,7 +40,7 @@ func (sc *Scenario) Bound() float64 {
 	rates, factor, limit := sc.settings.Arrivals.Rate, 1.0, sc.testing.highestRate
 	if sc.trace != nil {
 		whole, _, later := sc.trace.Rates()
-		factor = later / whole
+		factor = later / whole * (sc.replayRate(rates.High) / rates.High)
 	}
 	if !atMost(rates.High*factor, limit) {
 		return math.NaN()

@@ -195,8 +195,12 @@ func (sc *Scenario) deriveRate() error {
 	}
 	switch {
 	case a.Rate != Range{}:
+	case sc.trace.IsBatch() && sc.all.unlimited():
+		a.Rate = Exactly(1)
+	case a.Load == Range{} && sc.trace.IsBatch(): // which has no rate of its own
+		a.Rate = sc.rateAt(DefaultSettings().Arrivals.Load)
 	case a.Load == Range{} && sc.trace != nil:
-		a.Rate = Exactly(rateOf(sc.trace.Times))
+		a.Rate = Exactly(rateOf(sc.trace.Times, 1))
 	case a.Load == Range{}:
 		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
 	case sc.all.unlimited() && sc.all.mean(func(p *Profile) float64 { return p.Graph.TotalWork() }) == 0:
@@ -244,6 +248,10 @@ func (sc *Scenario) deriveEpisode() {
 		warmup = min(warmup, (len(t.Times)-t.Split)/4)
 	}
 	e := &sc.settings.Episode
+	if t := sc.trace; t.IsBatch() { // it is scored whole, from an empty pool, and its own queue ends no episode
+		users, warmup, large = min(max(defaultUsers, len(t.Times)-t.Split), most), 0, false
+		e.MaxQueue = max(e.MaxQueue, t.Split+1)
+	}
 	if e.AutoUsers && e.Users == defaultUsers {
 		e.Users = users
 		sc.settings.MarkDerived(keyUsers, true)

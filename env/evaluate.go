@@ -99,6 +99,10 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 		}
 	}
 	sums.end = state.now
+	if sc.trace.IsBatch() { // its use of the pool counts until it is done
+		sums.end = sums.lastRelease
+		copy(e.used, e.lent)
+	}
 	means := sums.means(e)
 	if math.IsNaN(means.Cost) || math.IsInf(means.Cost, 0) {
 		return means, fmt.Errorf("the times of episode %d overflow; give work, data and the rate in units nearer to 1", seed.Episode)

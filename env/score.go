@@ -119,6 +119,7 @@ type tally struct {
 	since, end                float64       // the first decision that counts, and the one after the last
 	use                       [maxSites]Use // each site's at the first
 	firstArrival, lastArrival float64
+	lastRelease               float64
 }
 
 func (t *tally) begin(e *Env) {
@@ -150,6 +151,7 @@ func (t *tally) served(o *Outcome) {
 	third := uint32(3*(o.ID-t.first)) / uint32(t.users)
 	m.WaitByThird[third] += wait
 	t.inThird[third]++
+	t.lastRelease = max(t.lastRelease, o.Start+o.HoldTime)
 	t.n++
 }
 

@@ -98,9 +98,6 @@ func readTrace(s Settings, library []*graphs.Graph, warn func(string)) (*Trace, 
 	if t.Split < 2 || len(times)-t.Split < 2 {
 		return nil, fmt.Errorf("%s has too few arrivals (%d) to train on one part and evaluate on another", a.Trace, len(times))
 	}
-	if times[t.Split-1] == times[0] || times[len(times)-1] == times[t.Split] {
-		return nil, fmt.Errorf("%s: all arrivals of its earlier or its later part are at one instant, so that part has no rate", a.Trace)
-	}
 	for _, name := range t.Graphs {
 		i, ok := index[name]
 		if !ok {
@@ -129,22 +126,40 @@ func cellOf(column []float64, row int) float64 {
 	return column[row]
 }
 
-// Rates gives the recorded rate of the whole trace, of its earlier part and of
-// its later part.
+// Rates gives the recorded rate of the whole trace, of its earlier part and of its later
+// part. A part that arrives at once counts as of the whole's rate, and a whole that does as of 1.
 func (t *Trace) Rates() (whole, earlier, later float64) {
-	return rateOf(t.Times), rateOf(t.Times[:t.Split]), rateOf(t.Times[t.Split:])
+	whole = rateOf(t.Times, 1)
+	return whole, rateOf(t.Times[:t.Split], whole), rateOf(t.Times[t.Split:], whole)
 }
 
-func rateOf(times []float64) float64 {
-	return float64(len(times)-1) / (times[len(times)-1] - times[0])
+func rateOf(times []float64, atOnce float64) float64 {
+	if span := times[len(times)-1] - times[0]; span > 0 {
+		return float64(len(times)-1) / span
+	}
+	return atOnce
+}
+
+// IsBatch reports whether all arrivals are at one instant. It is false for a nil trace.
+func (t *Trace) IsBatch() bool { return t != nil && t.Times[len(t.Times)-1] == 0 }
+
+// replayRate is the rate at which the trace is replayed in an episode of the given one. A batch
+// comes again so seldom that each finds the pool empty, and so the episode's rate only sets prices.
+func (sc *Scenario) replayRate(rate float64) float64 {
+	const idle = 10 // times a user's mean time, which is about what it takes if they run one by one
+	if sc.trace.IsBatch() {
+		return min(rate, 1/(idle*sc.scale.Time))
+	}
+	return rate
 }
 
 // window replays one part of a trace from some row. Past the part's end it goes
 // on at the part's start, so that a queue always has a future.
 type window struct {
 	times []float64
-	from  int // the part's first row
-	first int // of times
+	from  int     // the part's first row
+	first int     // of times
+	rate  float64 // of times
 	scale float64
 }
 
@@ -152,9 +167,10 @@ type window struct {
 // ones that no earlier episode had, otherwise any.
 func (t *Trace) window(seed Seed, rng *rand.Rand, length int, rate float64) window {
 	from, to := 0, t.Split
-	w := window{scale: rateOf(t.Times) / rate}
+	whole, earlier, later := t.Rates()
+	w := window{rate: earlier, scale: whole / rate}
 	if seed.Phase == Testing {
-		from, to = t.Split, len(t.Times)
+		from, to, w.rate = t.Split, len(t.Times), later
 		w.first = seed.Episode % ((to - from) / length) * length
 	} else {
 		w.first = rng.IntN(max(to-length, 0) + 1)
@@ -169,7 +185,7 @@ func (w *window) user(n int) (arrival float64, row int) {
 	laps, i := (w.first+n)/len(w.times), (w.first+n)%len(w.times)
 	arrival = w.times[i] - w.times[w.first]
 	if laps > 0 {
-		arrival += float64(laps*len(w.times)) / rateOf(w.times)
+		arrival += float64(laps*len(w.times)) / w.rate
 	}
 	return arrival * w.scale, w.from + i
 }

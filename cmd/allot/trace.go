@@ -109,10 +109,12 @@ type traceInfo struct {
 }
 
 func traceInfoOf(t *trace.Trace, trainShare float64) traceInfo {
-	parts := env.Trace{Times: t.Times, Split: int(trainShare * float64(len(t.Times)))}
-	whole, earlier, later := math.NaN(), math.NaN(), math.NaN()
-	if parts.Split > 0 && parts.Split < len(t.Times) {
-		whole, earlier, later = parts.Rates()
+	split := int(trainShare * float64(len(t.Times)))
+	rate := func(times []float64) results.Number {
+		if len(times) < 2 || times[0] == times[len(times)-1] {
+			return results.Number(math.NaN())
+		}
+		return results.Number(float64(len(times)-1) / (times[len(times)-1] - times[0]))
 	}
 	graphs := map[string]bool{}
 	for _, name := range t.Graphs {
@@ -120,10 +122,10 @@ func traceInfoOf(t *trace.Trace, trainShare float64) traceInfo {
 	}
 	return traceInfo{
 		Format: t.Format, Column: t.Column, Unit: t.Unit, UnitAssumed: t.UnitAssumed,
-		Arrivals: len(t.Times), First: t.First, Last: t.Last, Span: t.Span(), Graphs: len(graphs), Rate: results.Number(whole),
+		Arrivals: len(t.Times), First: t.First, Last: t.Last, Span: t.Span(), Graphs: len(graphs), Rate: rate(t.Times),
 		KindColumns:     append([]string{}, slices.Sorted(maps.Keys(t.Kinds))...),
-		EarlierArrivals: parts.Split, EarlierRate: results.Number(earlier),
-		LaterArrivals: len(t.Times) - parts.Split, LaterRate: results.Number(later),
+		EarlierArrivals: split, EarlierRate: rate(t.Times[:split]),
+		LaterArrivals: len(t.Times) - split, LaterRate: rate(t.Times[split:]),
 	}
 }
 

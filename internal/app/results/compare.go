@@ -50,6 +50,7 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 	if trace := sc.Trace(); trace != nil {
 		whole, _, later := trace.Rates()
 		r.LaterRate = r.Rate * later / whole
+		r.AtOnce = trace.Times[trace.Split] == trace.Times[len(trace.Times)-1]
 		r.LaterLoad = loadOf(r.LaterRate, sc.In(env.Testing).Capacity())
 		r.LaterCapacity = Number(sc.In(env.Testing).Capacity())
 	}

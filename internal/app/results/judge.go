@@ -89,5 +89,8 @@ func Unstable(s env.Score) bool {
 	// A policy that runs users locally when the wait is long can keep the pool full for
 	// good. Its demand is then 1, plus the bookings that are left when the episode ends.
 	demand, sheds := Demand(s), slices.ContainsFunc(s, func(m env.Means) bool { return m.Local > 0 })
-	return demand > 1 && !math.IsInf(demand, 1) && !sheds || growth.Low > 0 && excess.Mean > 0
+	if math.IsInf(demand, 1) { // users who all come at once wait ever longer, but their queue ends
+		return false
+	}
+	return demand > 1 && !sheds || growth.Low > 0 && excess.Mean > 0
 }

@@ -31,6 +31,7 @@ type Report struct {
 	// Rate and Load are a whole trace's. Its later part is what is scored, and bounded.
 	LaterRate float64 `json:"later_rate,omitempty"`
 	LaterLoad float64 `json:"later_load,omitempty"`
+	AtOnce    bool    `json:"at_once,omitempty"` // the later part arrives at one instant
 	// LaterCapacity differs from Capacity if the trace names its graphs.
 	LaterCapacity Number `json:"later_capacity,omitempty"`
 

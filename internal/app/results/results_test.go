@@ -137,6 +137,9 @@ func TestInstability(t *testing.T) {
 	if growing.Local = 0.4; Unstable(env.Score{full, full}) || !Unstable(env.Score{growing, growing}) {
 		t.Error("where users run locally, the growth of the queue does not decide")
 	}
+	if batch := (env.Means{RunTime: 1, CoreTime: 1, WaitByThird: [3]float64{1, 3, 5}}); Unstable(env.Score{batch, batch}) {
+		t.Error("a batch, whose queue ends, is unstable")
+	}
 }
 
 func TestJSONHasNullForWhatIsUnknown(t *testing.T) {

@@ -18,9 +18,13 @@ func (r *Report) Heading() string {
 		text += " from the later part of the trace,"
 		rate, load, capacity = r.LaterRate, r.LaterLoad, cmp.Or(r.LaterCapacity, r.Capacity)
 	}
-	text += " at rate " + display.Figure(rate)
-	if capacity.Known() {
-		text += fmt.Sprintf(" (load %.2f of capacity %s)", load, display.Figure(float64(capacity)))
+	switch {
+	case r.AtOnce:
+		text += " all arriving at once"
+	case capacity.Known():
+		text += fmt.Sprintf(" at rate %s (load %.2f of capacity %s)", display.Figure(rate), load, display.Figure(float64(capacity)))
+	default:
+		text += " at rate " + display.Figure(rate)
 	}
 	if len(r.Graphs) > 0 {
 		return fmt.Sprintf("On the %s held out of training: %s", display.Count(len(r.Graphs), "graph"), text)

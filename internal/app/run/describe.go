@@ -107,7 +107,9 @@ func (su *Setup) DescribeTraceFile() {
 func (su *Setup) describeTrace() {
 	su.DescribeTraceFile()
 	s, sc, c := su.Settings.Env, su.Whole, su.console
-	if trace := sc.Trace(); trace != nil {
+	if trace := sc.Trace(); trace.IsBatch() {
+		c.Notef("trace: a batch of %d arrivals to train on, and one of %d to evaluate on; each meets an empty pool at any rate", trace.Split, len(trace.Times)-trace.Split)
+	} else if trace != nil {
 		whole, earlier, later := trace.Rates()
 		c.Notef("trace: %d arrivals to train on, %s; %d to evaluate on, %s",
 			trace.Split, load(s.Arrivals.Rate, earlier/whole, sc.In(env.Training).Capacity()),
