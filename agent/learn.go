@@ -26,19 +26,21 @@ func (l *learner) learn(r *round) {
 	if l.timed {
 		defer func(began time.Time) { l.busy += time.Since(began) }(time.Now())
 	}
+	r.err = nil
 	for i := range r.batches {
 		b := &r.batches[i]
 		l.setTDTargets(b, r.meanReward)
 		loss, err := l.online.Learn(&b.Batch, l.optimizer, r.learningRate)
-		if r.err = err; err != nil {
+		if err != nil {
+			r.err = err
 			return
 		}
 		l.losses.add(float64(loss))
 		if l.optimizer.Steps%l.targetEvery == 0 {
-			l.target.Blend(l.online, 1)
+			l.target.CopyWeights(l.online)
 		}
 	}
-	r.weights.Blend(l.online, 1)
+	r.weights.CopyWeights(l.online)
 }
 
 // setTDTargets gives each sample the target

@@ -84,7 +84,7 @@ func (t *Trainer) update() error {
 	for i := range r.batches {
 		t.buffer.Prioritize(r.batches[i].samples, r.batches[i].Error)
 	}
-	t.acting.Blend(r.weights, 1)
+	t.acting.CopyWeights(r.weights)
 	t.clock.lap(&t.clock.Sample)
 	return nil
 }

@@ -117,17 +117,12 @@ func (n *Network) SetWeights(w []float32) error {
 	return nil
 }
 
-// Blend moves the weights a share of the way to those of from; a share of 1
-// copies them exactly. It panics if the two networks differ in size.
-func (n *Network) Blend(from *Network, share float32) {
-	switch {
-	case len(from.weights) != len(n.weights):
-		panic(fmt.Sprintf("models: Blend of %d weights into %d", len(from.weights), len(n.weights)))
-	case share == 1:
-		copy(n.weights, from.weights)
-	default:
-		simd.Blend(n.weights, from.weights, share)
+// CopyWeights is SetWeights with those of from. It panics if the two networks differ in size.
+func (n *Network) CopyWeights(from *Network) {
+	if len(from.weights) != len(n.weights) {
+		panic(fmt.Sprintf("models: a copy of %d weights into %d", len(from.weights), len(n.weights)))
 	}
+	copy(n.weights, from.weights)
 }
 
 // Forward maps x, of rows × Inputs, to a matrix of rows × Outputs that is valid

@@ -66,18 +66,13 @@ func TestInitialWeightsSpanTheirBounds(t *testing.T) {
 	}
 }
 
-func TestSetWeightsAndBlend(t *testing.T) {
+func TestSetAndCopyWeights(t *testing.T) {
 	for _, v := range variants(small) {
 		n, x := mustNew(t, v.spec, v.engine), ones(small.Inputs)
 		from, _ := New(v.spec, v.engine, 2)
 		start, first := n.Weights(), slices.Clone(n.Forward(x, 1))
 		want := from.Weights()
-		for i := range want {
-			want[i] = 0.25*want[i] + 0.75*start[i]
-		}
-		n.Blend(from, 0.25)
-		near(t, v.name+": a quarter", n.Weights(), want, 1e-6)
-		n.Blend(from, 1)
+		n.CopyWeights(from)
 		near(t, v.name+": a copy", n.Forward(x, 1), from.Forward(x, 1), 0)
 
 		if err := n.SetWeights(start); err != nil {
@@ -142,7 +137,7 @@ func TestFusedAllocatesNothingOnceWarm(t *testing.T) {
 			n.Forward(b.X, 1)
 			n.Forward(b.X, b.Rows)
 			learn(t, n, b, o, 1e-3)
-			target.Blend(n, 0.5)
+			target.CopyWeights(n)
 		})
 		if allocations != 0 {
 			t.Errorf("%s: %v allocations", set, allocations)

@@ -46,7 +46,6 @@ func TestKernelsTouchNothingOutsideTheirSlices(t *testing.T) {
 					InputGradient(s(0, rows*n), s(1, rows*n), s(2, n*k), s(3, rows*k), s(4, n*k), rows, n, k)
 					RowDots(s(0, rows), s(1, rows*n), s(2, rows*n), n)
 					ScaleRows(s(0, rows*n), s(1, rows), s(2, rows*n), n)
-					Blend(s(0, n), s(1, n), 0.5)
 					Descend(s(0, n), s(1, n), s(2, n), s(3, n), &Step{Outside: 1})
 					Combine(s(0, blocks), s(1, k), s(2, k*blocks))
 					ArgMax(s(0, blocks))

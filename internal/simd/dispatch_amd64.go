@@ -86,17 +86,6 @@ func scaleRows(dst, scale, src []float32, cols int) {
 	}
 }
 
-func blend(dst, src []float32, share float32) {
-	switch active {
-	case avx512:
-		blendAVX512(dst, src, share)
-	case avx2:
-		blendAVX2(dst, src, share)
-	default:
-		blendGo(dst, src, share)
-	}
-}
-
 func descend(weight, mean, square, gradient []float32, s *Step) {
 	switch active {
 	case avx512:

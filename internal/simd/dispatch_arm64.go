@@ -56,14 +56,6 @@ func scaleRows(dst, scale, src []float32, cols int) {
 	}
 }
 
-func blend(dst, src []float32, share float32) {
-	if active == neon {
-		blendNEON(dst, src, share)
-	} else {
-		blendGo(dst, src, share)
-	}
-}
-
 func descend(weight, mean, square, gradient []float32, s *Step) {
 	if active == neon {
 		descendNEON(weight, mean, square, gradient, s)

@@ -12,5 +12,4 @@ func combine(dst, coef, rows []float32)             { combineGo(dst, coef, rows)
 func argMax(x []float32) int                        { return argMaxGo(x) }
 func rowDots(dst, a, b []float32, cols int)         { rowDotsGo(dst, a, b, cols) }
 func scaleRows(dst, scale, src []float32, cols int) { scaleRowsGo(dst, scale, src, cols) }
-func blend(dst, src []float32, share float32)       { blendGo(dst, src, share) }
 func descend(w, mean, square, g []float32, s *Step) { descendGo(w, mean, square, g, s) }

@@ -39,12 +39,6 @@ func scaleRowsAVX2(dst, scale, src []float32, cols int)
 func scaleRowsAVX512(dst, scale, src []float32, cols int)
 
 //go:noescape
-func blendAVX2(dst, src []float32, share float32)
-
-//go:noescape
-func blendAVX512(dst, src []float32, share float32)
-
-//go:noescape
 func descendAVX2(weight, mean, square, gradient []float32, s *Step)
 
 //go:noescape

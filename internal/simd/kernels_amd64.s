@@ -1485,49 +1485,6 @@ done94:
 	VZEROUPPER
 	RET
 
-// func blendAVX2(dst []float32, src []float32, share float32)
-// Requires: AVX, FMA3
-TEXT ·blendAVX2(SB), NOSPLIT, $0-52
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	SHLQ         $0x02, DX
-	VBROADCASTSS share+48(FP), Y0
-	MOVQ         DX, BX
-	ANDQ         $0x1f, BX
-	LEAQ         ramp<>+64(SB), SI
-	SUBQ         BX, SI
-	VMOVUPS      (SI), Y15
-	SUBQ         $0x00000020, DX
-	JL           done99
-
-loop98:
-	VMOVUPS     (AX), Y1
-	VMOVUPS     (CX), Y2
-	VSUBPS      Y1, Y2, Y2
-	VFMADD231PS Y0, Y2, Y1
-	VMOVUPS     Y1, (AX)
-	ADDQ        $0x20, AX
-	ADDQ        $0x20, CX
-	SUBQ        $0x00000020, DX
-	JGE         loop98
-
-done99:
-	ADDQ        $0x00000020, DX
-	TESTQ       DX, DX
-	JZ          skip100
-	VMASKMOVPS  (AX), Y15, Y1
-	VMASKMOVPS  (CX), Y15, Y2
-	VSUBPS      Y1, Y2, Y2
-	VFMADD231PS Y0, Y2, Y1
-	VMASKMOVPS  Y1, Y15, (AX)
-	ADDQ        DX, AX
-	ADDQ        DX, CX
-
-skip100:
-	VZEROUPPER
-	RET
-
 // func descendAVX2(weight []float32, mean []float32, square []float32, gradient []float32, s *struct{})
 // Requires: AVX, AVX2, FMA3
 TEXT ·descendAVX2(SB), NOSPLIT, $0-104
@@ -1567,9 +1524,9 @@ TEXT ·descendAVX2(SB), NOSPLIT, $0-104
 	SUBQ         DI, R8
 	VMOVUPS      (R8), Y15
 	SUBQ         $0x00000020, SI
-	JL           done102
+	JL           done99
 
-loop101:
+loop98:
 	VMOVUPS      (BX), Y11
 	VMULPS       Y0, Y11, Y11
 	VANDPS       Y10, Y11, Y14
@@ -1602,12 +1559,12 @@ loop101:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000020, SI
-	JGE          loop101
+	JGE          loop98
 
-done102:
+done99:
 	ADDQ         $0x00000020, SI
 	TESTQ        SI, SI
-	JZ           skip103
+	JZ           skip100
 	VMASKMOVPS   (BX), Y15, Y11
 	VMULPS       Y0, Y11, Y11
 	VANDPS       Y10, Y11, Y14
@@ -1640,7 +1597,7 @@ done102:
 	ADDQ         SI, DX
 	ADDQ         SI, BX
 
-skip103:
+skip100:
 	VZEROUPPER
 	RET
 
@@ -1691,9 +1648,9 @@ TEXT ·peakAVX2(SB), NOSPLIT, $0-8
 	VBROADCASTSS X13, Y13
 	MOVQ         rounds+0(FP), AX
 	SUBQ         $0x00000001, AX
-	JL           done105
+	JL           done102
 
-loop104:
+loop101:
 	VFMADD231PS Y12, Y13, Y0
 	VFMADD231PS Y12, Y13, Y1
 	VFMADD231PS Y12, Y13, Y2
@@ -1707,9 +1664,9 @@ loop104:
 	VFMADD231PS Y12, Y13, Y10
 	VFMADD231PS Y12, Y13, Y11
 	SUBQ        $0x00000001, AX
-	JGE         loop104
+	JGE         loop101
 
-done105:
+done102:
 	ADDQ $0x00000001, AX
 	VZEROUPPER
 	RET
@@ -1728,29 +1685,29 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $0-8
 	XORQ CX, CX
 	MOVQ BX, R8
 	SUBQ $0x00000100, R8
-	JL   done107
+	JL   done104
 
-loop106:
+loop103:
 	MOVQ 24(AX), R9
 	MOVQ CX, R10
 	MOVQ 120(AX), R11
 	SUBQ $0x00000004, R11
-	JL   done109
+	JL   done106
 
-loop108:
+loop105:
 	VXORPS  Z16, Z16, Z16
 	VXORPS  Z17, Z17, Z17
 	VXORPS  Z18, Z18, Z18
 	VXORPS  Z19, Z19, Z19
 	MOVQ    72(AX), R12
 	TESTQ   R12, R12
-	JZ      skip110
+	JZ      skip107
 	VMOVUPS (R12)(CX*1), Z16
 	VMOVUPS 64(R12)(CX*1), Z17
 	VMOVUPS 128(R12)(CX*1), Z18
 	VMOVUPS 192(R12)(CX*1), Z19
 
-skip110:
+skip107:
 	VMOVAPS Z16, Z20
 	VMOVAPS Z17, Z21
 	VMOVAPS Z18, Z22
@@ -1768,7 +1725,7 @@ skip110:
 	MOVQ    136(AX), R14
 	ADDQ    CX, R13
 
-inner111:
+inner108:
 	VMOVUPS      (R13), Z13
 	VMOVUPS      64(R13), Z12
 	VMOVUPS      128(R13), Z11
@@ -1796,11 +1753,11 @@ inner111:
 	VFMADD231PS  Z10, Z14, Z31
 	ADDQ         DI, R12
 	DECQ         R14
-	JNZ          inner111
+	JNZ          inner108
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R12
 	TESTQ        R12, R12
-	JZ           skip112
+	JZ           skip109
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -1818,10 +1775,10 @@ inner111:
 	VMAXPS       Z30, Z14, Z30
 	VMAXPS       Z31, Z14, Z31
 
-skip112:
+skip109:
 	MOVQ      96(AX), R12
 	TESTQ     R12, R12
-	JZ        skip113
+	JZ        skip110
 	ADDQ      R10, R12
 	VMOVUPS   (R12), Z13
 	VMOVUPS   64(R12), Z12
@@ -1876,7 +1833,7 @@ skip112:
 	VCMPPS    $0x11, Z10, Z14, K2
 	VMOVAPS.Z Z31, K2, Z31
 
-skip113:
+skip110:
 	MOVQ    (AX), R12
 	VMOVUPS Z16, (R12)(R10*1)
 	VMOVUPS Z17, 64(R12)(R10*1)
@@ -1903,27 +1860,27 @@ skip113:
 	ADDQ    BX, R10
 	ADDQ    SI, R9
 	SUBQ    $0x00000004, R11
-	JGE     loop108
+	JGE     loop105
 
-done109:
+done106:
 	ADDQ $0x00000004, R11
 	SUBQ $0x00000001, R11
-	JL   done115
+	JL   done112
 
-loop114:
+loop111:
 	VXORPS  Z16, Z16, Z16
 	VXORPS  Z17, Z17, Z17
 	VXORPS  Z18, Z18, Z18
 	VXORPS  Z19, Z19, Z19
 	MOVQ    72(AX), R12
 	TESTQ   R12, R12
-	JZ      skip116
+	JZ      skip113
 	VMOVUPS (R12)(CX*1), Z16
 	VMOVUPS 64(R12)(CX*1), Z17
 	VMOVUPS 128(R12)(CX*1), Z18
 	VMOVUPS 192(R12)(CX*1), Z19
 
-skip116:
+skip113:
 	VXORPS Z20, Z20, Z20
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
@@ -1933,9 +1890,9 @@ skip116:
 	MOVQ   136(AX), R14
 	ADDQ   CX, R13
 	SUBQ   $0x00000002, R14
-	JL     done118
+	JL     done115
 
-loop117:
+loop114:
 	VMOVUPS      (R13), Z13
 	VMOVUPS      64(R13), Z12
 	VMOVUPS      128(R13), Z11
@@ -1959,14 +1916,14 @@ loop117:
 	VFMADD231PS  Z10, Z14, Z23
 	ADDQ         DI, R12
 	SUBQ         $0x00000002, R14
-	JGE          loop117
+	JGE          loop114
 
-done118:
+done115:
 	ADDQ $0x00000002, R14
 	SUBQ $0x00000001, R14
-	JL   done120
+	JL   done117
 
-loop119:
+loop116:
 	VMOVUPS      (R13), Z13
 	VMOVUPS      64(R13), Z12
 	VMOVUPS      128(R13), Z11
@@ -1979,9 +1936,9 @@ loop119:
 	VFMADD231PS  Z10, Z14, Z19
 	ADDQ         DI, R12
 	SUBQ         $0x00000001, R14
-	JGE          loop119
+	JGE          loop116
 
-done120:
+done117:
 	ADDQ    $0x00000001, R14
 	VADDPS  Z20, Z16, Z16
 	VADDPS  Z21, Z17, Z17
@@ -1990,16 +1947,16 @@ done120:
 	VXORPS  Z14, Z14, Z14
 	MOVBQZX 160(AX), R12
 	TESTQ   R12, R12
-	JZ      skip121
+	JZ      skip118
 	VMAXPS  Z16, Z14, Z16
 	VMAXPS  Z17, Z14, Z17
 	VMAXPS  Z18, Z14, Z18
 	VMAXPS  Z19, Z14, Z19
 
-skip121:
+skip118:
 	MOVQ      96(AX), R12
 	TESTQ     R12, R12
-	JZ        skip122
+	JZ        skip119
 	ADDQ      R10, R12
 	VMOVUPS   (R12), Z13
 	VMOVUPS   64(R12), Z12
@@ -2015,7 +1972,7 @@ skip121:
 	VCMPPS    $0x11, Z10, Z14, K2
 	VMOVAPS.Z Z19, K2, Z19
 
-skip122:
+skip119:
 	MOVQ    (AX), R12
 	VMOVUPS Z16, (R12)(R10*1)
 	VMOVUPS Z17, 64(R12)(R10*1)
@@ -2024,20 +1981,20 @@ skip122:
 	ADDQ    BX, R10
 	ADDQ    SI, R9
 	SUBQ    $0x00000001, R11
-	JGE     loop114
+	JGE     loop111
 
-done115:
+done112:
 	ADDQ $0x00000001, R11
 	ADDQ $0x00000100, CX
 	SUBQ $0x00000100, R8
-	JGE  loop106
+	JGE  loop103
 
-done107:
+done104:
 	ADDQ     $0x00000100, R8
 	TESTQ    R8, R8
-	JZ       skip123
+	JZ       skip120
 	CMPQ     R8, $0x00000040
-	JG       wider124
+	JG       wider121
 	LEAQ     ramp<>+64(SB), R9
 	SUBQ     R8, R9
 	VMOVUPS  (R9), Z15
@@ -2046,16 +2003,16 @@ done107:
 	MOVQ     CX, R9
 	MOVQ     120(AX), R10
 	SUBQ     $0x00000008, R10
-	JL       done126
+	JL       done123
 
-loop125:
+loop122:
 	VXORPS    Z16, Z16, Z16
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip127
+	JZ        skip124
 	VMOVUPS.Z (R11)(CX*1), K1, Z16
 
-skip127:
+skip124:
 	VMOVAPS Z16, Z17
 	VMOVAPS Z16, Z18
 	VMOVAPS Z16, Z19
@@ -2069,7 +2026,7 @@ skip127:
 	ADDQ    CX, R12
 	LEAQ    (R11)(SI*4), R14
 
-inner128:
+inner125:
 	VMOVUPS.Z    (R12), K1, Z13
 	ADDQ         BX, R12
 	VBROADCASTSS (R11), Z14
@@ -2091,11 +2048,11 @@ inner128:
 	ADDQ         DI, R11
 	ADDQ         DI, R14
 	DECQ         R13
-	JNZ          inner128
+	JNZ          inner125
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip129
+	JZ           skip126
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -2105,10 +2062,10 @@ inner128:
 	VMAXPS       Z22, Z14, Z22
 	VMAXPS       Z23, Z14, Z23
 
-skip129:
+skip126:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip130
+	JZ        skip127
 	ADDQ      R9, R11
 	VMOVUPS.Z (R11), K1, Z13
 	ADDQ      BX, R11
@@ -2143,7 +2100,7 @@ skip129:
 	VCMPPS    $0x11, Z13, Z14, K2
 	VMOVAPS.Z Z23, K2, Z23
 
-skip130:
+skip127:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, K1, (R11)(R9*1)
 	ADDQ    BX, R9
@@ -2170,21 +2127,21 @@ skip130:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000008, R10
-	JGE     loop125
+	JGE     loop122
 
-done126:
+done123:
 	ADDQ $0x00000008, R10
 	SUBQ $0x00000004, R10
-	JL   done132
+	JL   done129
 
-loop131:
+loop128:
 	VXORPS    Z16, Z16, Z16
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip133
+	JZ        skip130
 	VMOVUPS.Z (R11)(CX*1), K1, Z16
 
-skip133:
+skip130:
 	VMOVAPS Z16, Z17
 	VMOVAPS Z16, Z18
 	VMOVAPS Z16, Z19
@@ -2193,7 +2150,7 @@ skip133:
 	MOVQ    136(AX), R13
 	ADDQ    CX, R12
 
-inner134:
+inner131:
 	VMOVUPS.Z    (R12), K1, Z13
 	ADDQ         BX, R12
 	VBROADCASTSS (R11), Z14
@@ -2206,20 +2163,20 @@ inner134:
 	VFMADD231PS  Z13, Z14, Z19
 	ADDQ         DI, R11
 	DECQ         R13
-	JNZ          inner134
+	JNZ          inner131
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip135
+	JZ           skip132
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
 	VMAXPS       Z19, Z14, Z19
 
-skip135:
+skip132:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip136
+	JZ        skip133
 	ADDQ      R9, R11
 	VMOVUPS.Z (R11), K1, Z13
 	ADDQ      BX, R11
@@ -2238,7 +2195,7 @@ skip135:
 	VCMPPS    $0x11, Z13, Z14, K2
 	VMOVAPS.Z Z19, K2, Z19
 
-skip136:
+skip133:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, K1, (R11)(R9*1)
 	ADDQ    BX, R9
@@ -2253,21 +2210,21 @@ skip136:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000004, R10
-	JGE     loop131
+	JGE     loop128
 
-done132:
+done129:
 	ADDQ $0x00000004, R10
 	SUBQ $0x00000001, R10
-	JL   done138
+	JL   done135
 
-loop137:
+loop134:
 	VXORPS    Z16, Z16, Z16
 	MOVQ      72(AX), DX
 	TESTQ     DX, DX
-	JZ        skip139
+	JZ        skip136
 	VMOVUPS.Z (DX)(CX*1), K1, Z16
 
-skip139:
+skip136:
 	VXORPS Z17, Z17, Z17
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
@@ -2280,9 +2237,9 @@ skip139:
 	MOVQ   136(AX), R12
 	ADDQ   CX, R11
 	SUBQ   $0x00000008, R12
-	JL     done141
+	JL     done138
 
-loop140:
+loop137:
 	VMOVUPS.Z    (R11), K1, Z13
 	ADDQ         BX, R11
 	VBROADCASTSS (DX), Z14
@@ -2324,23 +2281,23 @@ loop140:
 	VFMADD231PS  Z13, Z14, Z23
 	ADDQ         DI, DX
 	SUBQ         $0x00000008, R12
-	JGE          loop140
+	JGE          loop137
 
-done141:
+done138:
 	ADDQ $0x00000008, R12
 	SUBQ $0x00000001, R12
-	JL   done143
+	JL   done140
 
-loop142:
+loop139:
 	VMOVUPS.Z    (R11), K1, Z13
 	ADDQ         BX, R11
 	VBROADCASTSS (DX), Z14
 	VFMADD231PS  Z13, Z14, Z16
 	ADDQ         DI, DX
 	SUBQ         $0x00000001, R12
-	JGE          loop142
+	JGE          loop139
 
-done143:
+done140:
 	ADDQ    $0x00000001, R12
 	VADDPS  Z20, Z16, Z16
 	VADDPS  Z21, Z17, Z17
@@ -2352,36 +2309,36 @@ done143:
 	VXORPS  Z14, Z14, Z14
 	MOVBQZX 160(AX), DX
 	TESTQ   DX, DX
-	JZ      skip144
+	JZ      skip141
 	VMAXPS  Z16, Z14, Z16
 
-skip144:
+skip141:
 	MOVQ      96(AX), DX
 	TESTQ     DX, DX
-	JZ        skip145
+	JZ        skip142
 	ADDQ      R9, DX
 	VMOVUPS.Z (DX), K1, Z13
 	ADDQ      BX, DX
 	VCMPPS    $0x11, Z13, Z14, K2
 	VMOVAPS.Z Z16, K2, Z16
 
-skip145:
+skip142:
 	MOVQ    (AX), DX
 	VMOVUPS Z16, K1, (DX)(R9*1)
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000001, R10
-	JGE     loop137
+	JGE     loop134
 
-done138:
+done135:
 	ADDQ $0x00000001, R10
 	VZEROUPPER
 	RET
 
-wider124:
+wider121:
 	SUBQ     $0x00000040, R8
 	CMPQ     R8, $0x00000040
-	JG       wider146
+	JG       wider143
 	LEAQ     ramp<>+64(SB), R9
 	SUBQ     R8, R9
 	VMOVUPS  (R9), Z15
@@ -2390,18 +2347,18 @@ wider124:
 	MOVQ     CX, R9
 	MOVQ     120(AX), R10
 	SUBQ     $0x00000008, R10
-	JL       done148
+	JL       done145
 
-loop147:
+loop144:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip149
+	JZ        skip146
 	VMOVUPS   (R11)(CX*1), Z16
 	VMOVUPS.Z 64(R11)(CX*1), K1, Z17
 
-skip149:
+skip146:
 	VMOVAPS Z16, Z18
 	VMOVAPS Z17, Z19
 	VMOVAPS Z16, Z20
@@ -2422,7 +2379,7 @@ skip149:
 	ADDQ    CX, R12
 	LEAQ    (R11)(SI*4), R14
 
-inner150:
+inner147:
 	VMOVUPS      (R12), Z13
 	VMOVUPS.Z    64(R12), K1, Z12
 	ADDQ         BX, R12
@@ -2453,11 +2410,11 @@ inner150:
 	ADDQ         DI, R11
 	ADDQ         DI, R14
 	DECQ         R13
-	JNZ          inner150
+	JNZ          inner147
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip151
+	JZ           skip148
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -2475,10 +2432,10 @@ inner150:
 	VMAXPS       Z30, Z14, Z30
 	VMAXPS       Z31, Z14, Z31
 
-skip151:
+skip148:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip152
+	JZ        skip149
 	ADDQ      R9, R11
 	VMOVUPS   (R11), Z13
 	VMOVUPS.Z 64(R11), K1, Z12
@@ -2537,7 +2494,7 @@ skip151:
 	VCMPPS    $0x11, Z12, Z14, K2
 	VMOVAPS.Z Z31, K2, Z31
 
-skip152:
+skip149:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, (R11)(R9*1)
 	VMOVUPS Z17, K1, 64(R11)(R9*1)
@@ -2572,23 +2529,23 @@ skip152:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000008, R10
-	JGE     loop147
+	JGE     loop144
 
-done148:
+done145:
 	ADDQ $0x00000008, R10
 	SUBQ $0x00000004, R10
-	JL   done154
+	JL   done151
 
-loop153:
+loop150:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip155
+	JZ        skip152
 	VMOVUPS   (R11)(CX*1), Z16
 	VMOVUPS.Z 64(R11)(CX*1), K1, Z17
 
-skip155:
+skip152:
 	VMOVAPS Z16, Z18
 	VMOVAPS Z17, Z19
 	VMOVAPS Z16, Z20
@@ -2600,7 +2557,7 @@ skip155:
 	MOVQ    136(AX), R13
 	ADDQ    CX, R12
 
-inner156:
+inner153:
 	VMOVUPS      (R12), Z13
 	VMOVUPS.Z    64(R12), K1, Z12
 	ADDQ         BX, R12
@@ -2618,11 +2575,11 @@ inner156:
 	VFMADD231PS  Z12, Z14, Z23
 	ADDQ         DI, R11
 	DECQ         R13
-	JNZ          inner156
+	JNZ          inner153
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip157
+	JZ           skip154
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -2632,10 +2589,10 @@ inner156:
 	VMAXPS       Z22, Z14, Z22
 	VMAXPS       Z23, Z14, Z23
 
-skip157:
+skip154:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip158
+	JZ        skip155
 	ADDQ      R9, R11
 	VMOVUPS   (R11), Z13
 	VMOVUPS.Z 64(R11), K1, Z12
@@ -2666,7 +2623,7 @@ skip157:
 	VCMPPS    $0x11, Z12, Z14, K2
 	VMOVAPS.Z Z23, K2, Z23
 
-skip158:
+skip155:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, (R11)(R9*1)
 	VMOVUPS Z17, K1, 64(R11)(R9*1)
@@ -2685,23 +2642,23 @@ skip158:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000004, R10
-	JGE     loop153
+	JGE     loop150
 
-done154:
+done151:
 	ADDQ $0x00000004, R10
 	SUBQ $0x00000001, R10
-	JL   done160
+	JL   done157
 
-loop159:
+loop156:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	MOVQ      72(AX), DX
 	TESTQ     DX, DX
-	JZ        skip161
+	JZ        skip158
 	VMOVUPS   (DX)(CX*1), Z16
 	VMOVUPS.Z 64(DX)(CX*1), K1, Z17
 
-skip161:
+skip158:
 	VXORPS Z18, Z18, Z18
 	VXORPS Z19, Z19, Z19
 	VXORPS Z20, Z20, Z20
@@ -2713,9 +2670,9 @@ skip161:
 	MOVQ   136(AX), R12
 	ADDQ   CX, R11
 	SUBQ   $0x00000004, R12
-	JL     done163
+	JL     done160
 
-loop162:
+loop159:
 	VMOVUPS      (R11), Z13
 	VMOVUPS.Z    64(R11), K1, Z12
 	ADDQ         BX, R11
@@ -2745,14 +2702,14 @@ loop162:
 	VFMADD231PS  Z12, Z14, Z23
 	ADDQ         DI, DX
 	SUBQ         $0x00000004, R12
-	JGE          loop162
+	JGE          loop159
 
-done163:
+done160:
 	ADDQ $0x00000004, R12
 	SUBQ $0x00000001, R12
-	JL   done165
+	JL   done162
 
-loop164:
+loop161:
 	VMOVUPS      (R11), Z13
 	VMOVUPS.Z    64(R11), K1, Z12
 	ADDQ         BX, R11
@@ -2761,9 +2718,9 @@ loop164:
 	VFMADD231PS  Z12, Z14, Z17
 	ADDQ         DI, DX
 	SUBQ         $0x00000001, R12
-	JGE          loop164
+	JGE          loop161
 
-done165:
+done162:
 	ADDQ    $0x00000001, R12
 	VADDPS  Z20, Z16, Z16
 	VADDPS  Z21, Z17, Z17
@@ -2774,14 +2731,14 @@ done165:
 	VXORPS  Z14, Z14, Z14
 	MOVBQZX 160(AX), DX
 	TESTQ   DX, DX
-	JZ      skip166
+	JZ      skip163
 	VMAXPS  Z16, Z14, Z16
 	VMAXPS  Z17, Z14, Z17
 
-skip166:
+skip163:
 	MOVQ      96(AX), DX
 	TESTQ     DX, DX
-	JZ        skip167
+	JZ        skip164
 	ADDQ      R9, DX
 	VMOVUPS   (DX), Z13
 	VMOVUPS.Z 64(DX), K1, Z12
@@ -2791,24 +2748,24 @@ skip166:
 	VCMPPS    $0x11, Z12, Z14, K2
 	VMOVAPS.Z Z17, K2, Z17
 
-skip167:
+skip164:
 	MOVQ    (AX), DX
 	VMOVUPS Z16, (DX)(R9*1)
 	VMOVUPS Z17, K1, 64(DX)(R9*1)
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000001, R10
-	JGE     loop159
+	JGE     loop156
 
-done160:
+done157:
 	ADDQ $0x00000001, R10
 	VZEROUPPER
 	RET
 
-wider146:
+wider143:
 	SUBQ     $0x00000040, R8
 	CMPQ     R8, $0x00000040
-	JG       wider168
+	JG       wider165
 	LEAQ     ramp<>+64(SB), R9
 	SUBQ     R8, R9
 	VMOVUPS  (R9), Z15
@@ -2817,20 +2774,20 @@ wider146:
 	MOVQ     CX, R9
 	MOVQ     120(AX), R10
 	SUBQ     $0x00000004, R10
-	JL       done170
+	JL       done167
 
-loop169:
+loop166:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	VXORPS    Z18, Z18, Z18
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip171
+	JZ        skip168
 	VMOVUPS   (R11)(CX*1), Z16
 	VMOVUPS   64(R11)(CX*1), Z17
 	VMOVUPS.Z 128(R11)(CX*1), K1, Z18
 
-skip171:
+skip168:
 	VMOVAPS Z16, Z19
 	VMOVAPS Z17, Z20
 	VMOVAPS Z18, Z21
@@ -2845,7 +2802,7 @@ skip171:
 	MOVQ    136(AX), R13
 	ADDQ    CX, R12
 
-inner172:
+inner169:
 	VMOVUPS      (R12), Z13
 	VMOVUPS      64(R12), Z12
 	VMOVUPS.Z    128(R12), K1, Z11
@@ -2868,11 +2825,11 @@ inner172:
 	VFMADD231PS  Z11, Z14, Z27
 	ADDQ         DI, R11
 	DECQ         R13
-	JNZ          inner172
+	JNZ          inner169
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip173
+	JZ           skip170
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -2886,10 +2843,10 @@ inner172:
 	VMAXPS       Z26, Z14, Z26
 	VMAXPS       Z27, Z14, Z27
 
-skip173:
+skip170:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip174
+	JZ        skip171
 	ADDQ      R9, R11
 	VMOVUPS   (R11), Z13
 	VMOVUPS   64(R11), Z12
@@ -2932,7 +2889,7 @@ skip173:
 	VCMPPS    $0x11, Z11, Z14, K2
 	VMOVAPS.Z Z27, K2, Z27
 
-skip174:
+skip171:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, (R11)(R9*1)
 	VMOVUPS Z17, 64(R11)(R9*1)
@@ -2955,25 +2912,25 @@ skip174:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000004, R10
-	JGE     loop169
+	JGE     loop166
 
-done170:
+done167:
 	ADDQ $0x00000004, R10
 	SUBQ $0x00000001, R10
-	JL   done176
+	JL   done173
 
-loop175:
+loop172:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	VXORPS    Z18, Z18, Z18
 	MOVQ      72(AX), DX
 	TESTQ     DX, DX
-	JZ        skip177
+	JZ        skip174
 	VMOVUPS   (DX)(CX*1), Z16
 	VMOVUPS   64(DX)(CX*1), Z17
 	VMOVUPS.Z 128(DX)(CX*1), K1, Z18
 
-skip177:
+skip174:
 	VXORPS Z19, Z19, Z19
 	VXORPS Z20, Z20, Z20
 	VXORPS Z21, Z21, Z21
@@ -2988,9 +2945,9 @@ skip177:
 	MOVQ   136(AX), R12
 	ADDQ   CX, R11
 	SUBQ   $0x00000004, R12
-	JL     done179
+	JL     done176
 
-loop178:
+loop175:
 	VMOVUPS      (R11), Z13
 	VMOVUPS      64(R11), Z12
 	VMOVUPS.Z    128(R11), K1, Z11
@@ -3028,14 +2985,14 @@ loop178:
 	VFMADD231PS  Z11, Z14, Z27
 	ADDQ         DI, DX
 	SUBQ         $0x00000004, R12
-	JGE          loop178
+	JGE          loop175
 
-done179:
+done176:
 	ADDQ $0x00000004, R12
 	SUBQ $0x00000001, R12
-	JL   done181
+	JL   done178
 
-loop180:
+loop177:
 	VMOVUPS      (R11), Z13
 	VMOVUPS      64(R11), Z12
 	VMOVUPS.Z    128(R11), K1, Z11
@@ -3046,9 +3003,9 @@ loop180:
 	VFMADD231PS  Z11, Z14, Z18
 	ADDQ         DI, DX
 	SUBQ         $0x00000001, R12
-	JGE          loop180
+	JGE          loop177
 
-done181:
+done178:
 	ADDQ    $0x00000001, R12
 	VADDPS  Z22, Z16, Z16
 	VADDPS  Z23, Z17, Z17
@@ -3062,15 +3019,15 @@ done181:
 	VXORPS  Z14, Z14, Z14
 	MOVBQZX 160(AX), DX
 	TESTQ   DX, DX
-	JZ      skip182
+	JZ      skip179
 	VMAXPS  Z16, Z14, Z16
 	VMAXPS  Z17, Z14, Z17
 	VMAXPS  Z18, Z14, Z18
 
-skip182:
+skip179:
 	MOVQ      96(AX), DX
 	TESTQ     DX, DX
-	JZ        skip183
+	JZ        skip180
 	ADDQ      R9, DX
 	VMOVUPS   (DX), Z13
 	VMOVUPS   64(DX), Z12
@@ -3083,7 +3040,7 @@ skip182:
 	VCMPPS    $0x11, Z11, Z14, K2
 	VMOVAPS.Z Z18, K2, Z18
 
-skip183:
+skip180:
 	MOVQ    (AX), DX
 	VMOVUPS Z16, (DX)(R9*1)
 	VMOVUPS Z17, 64(DX)(R9*1)
@@ -3091,17 +3048,17 @@ skip183:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000001, R10
-	JGE     loop175
+	JGE     loop172
 
-done176:
+done173:
 	ADDQ $0x00000001, R10
 	VZEROUPPER
 	RET
 
-wider168:
+wider165:
 	SUBQ     $0x00000040, R8
 	CMPQ     R8, $0x00000040
-	JG       wider184
+	JG       wider181
 	LEAQ     ramp<>+64(SB), R9
 	SUBQ     R8, R9
 	VMOVUPS  (R9), Z15
@@ -3110,22 +3067,22 @@ wider168:
 	MOVQ     CX, R9
 	MOVQ     120(AX), R10
 	SUBQ     $0x00000004, R10
-	JL       done186
+	JL       done183
 
-loop185:
+loop182:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	VXORPS    Z18, Z18, Z18
 	VXORPS    Z19, Z19, Z19
 	MOVQ      72(AX), R11
 	TESTQ     R11, R11
-	JZ        skip187
+	JZ        skip184
 	VMOVUPS   (R11)(CX*1), Z16
 	VMOVUPS   64(R11)(CX*1), Z17
 	VMOVUPS   128(R11)(CX*1), Z18
 	VMOVUPS.Z 192(R11)(CX*1), K1, Z19
 
-skip187:
+skip184:
 	VMOVAPS Z16, Z20
 	VMOVAPS Z17, Z21
 	VMOVAPS Z18, Z22
@@ -3143,7 +3100,7 @@ skip187:
 	MOVQ    136(AX), R13
 	ADDQ    CX, R12
 
-inner188:
+inner185:
 	VMOVUPS      (R12), Z13
 	VMOVUPS      64(R12), Z12
 	VMOVUPS      128(R12), Z11
@@ -3171,11 +3128,11 @@ inner188:
 	VFMADD231PS  Z10, Z14, Z31
 	ADDQ         DI, R11
 	DECQ         R13
-	JNZ          inner188
+	JNZ          inner185
 	VXORPS       Z14, Z14, Z14
 	MOVBQZX      160(AX), R11
 	TESTQ        R11, R11
-	JZ           skip189
+	JZ           skip186
 	VMAXPS       Z16, Z14, Z16
 	VMAXPS       Z17, Z14, Z17
 	VMAXPS       Z18, Z14, Z18
@@ -3193,10 +3150,10 @@ inner188:
 	VMAXPS       Z30, Z14, Z30
 	VMAXPS       Z31, Z14, Z31
 
-skip189:
+skip186:
 	MOVQ      96(AX), R11
 	TESTQ     R11, R11
-	JZ        skip190
+	JZ        skip187
 	ADDQ      R9, R11
 	VMOVUPS   (R11), Z13
 	VMOVUPS   64(R11), Z12
@@ -3251,7 +3208,7 @@ skip189:
 	VCMPPS    $0x11, Z10, Z14, K2
 	VMOVAPS.Z Z31, K2, Z31
 
-skip190:
+skip187:
 	MOVQ    (AX), R11
 	VMOVUPS Z16, (R11)(R9*1)
 	VMOVUPS Z17, 64(R11)(R9*1)
@@ -3278,27 +3235,27 @@ skip190:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000004, R10
-	JGE     loop185
+	JGE     loop182
 
-done186:
+done183:
 	ADDQ $0x00000004, R10
 	SUBQ $0x00000001, R10
-	JL   done192
+	JL   done189
 
-loop191:
+loop188:
 	VXORPS    Z16, Z16, Z16
 	VXORPS    Z17, Z17, Z17
 	VXORPS    Z18, Z18, Z18
 	VXORPS    Z19, Z19, Z19
 	MOVQ      72(AX), DX
 	TESTQ     DX, DX
-	JZ        skip193
+	JZ        skip190
 	VMOVUPS   (DX)(CX*1), Z16
 	VMOVUPS   64(DX)(CX*1), Z17
 	VMOVUPS   128(DX)(CX*1), Z18
 	VMOVUPS.Z 192(DX)(CX*1), K1, Z19
 
-skip193:
+skip190:
 	VXORPS Z20, Z20, Z20
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
@@ -3308,9 +3265,9 @@ skip193:
 	MOVQ   136(AX), R12
 	ADDQ   CX, R11
 	SUBQ   $0x00000002, R12
-	JL     done195
+	JL     done192
 
-loop194:
+loop191:
 	VMOVUPS      (R11), Z13
 	VMOVUPS      64(R11), Z12
 	VMOVUPS      128(R11), Z11
@@ -3334,14 +3291,14 @@ loop194:
 	VFMADD231PS  Z10, Z14, Z23
 	ADDQ         DI, DX
 	SUBQ         $0x00000002, R12
-	JGE          loop194
+	JGE          loop191
 
-done195:
+done192:
 	ADDQ $0x00000002, R12
 	SUBQ $0x00000001, R12
-	JL   done197
+	JL   done194
 
-loop196:
+loop193:
 	VMOVUPS      (R11), Z13
 	VMOVUPS      64(R11), Z12
 	VMOVUPS      128(R11), Z11
@@ -3354,9 +3311,9 @@ loop196:
 	VFMADD231PS  Z10, Z14, Z19
 	ADDQ         DI, DX
 	SUBQ         $0x00000001, R12
-	JGE          loop196
+	JGE          loop193
 
-done197:
+done194:
 	ADDQ    $0x00000001, R12
 	VADDPS  Z20, Z16, Z16
 	VADDPS  Z21, Z17, Z17
@@ -3365,16 +3322,16 @@ done197:
 	VXORPS  Z14, Z14, Z14
 	MOVBQZX 160(AX), DX
 	TESTQ   DX, DX
-	JZ      skip198
+	JZ      skip195
 	VMAXPS  Z16, Z14, Z16
 	VMAXPS  Z17, Z14, Z17
 	VMAXPS  Z18, Z14, Z18
 	VMAXPS  Z19, Z14, Z19
 
-skip198:
+skip195:
 	MOVQ      96(AX), DX
 	TESTQ     DX, DX
-	JZ        skip199
+	JZ        skip196
 	ADDQ      R9, DX
 	VMOVUPS   (DX), Z13
 	VMOVUPS   64(DX), Z12
@@ -3390,7 +3347,7 @@ skip198:
 	VCMPPS    $0x11, Z10, Z14, K2
 	VMOVAPS.Z Z19, K2, Z19
 
-skip199:
+skip196:
 	MOVQ    (AX), DX
 	VMOVUPS Z16, (DX)(R9*1)
 	VMOVUPS Z17, 64(DX)(R9*1)
@@ -3399,17 +3356,17 @@ skip199:
 	ADDQ    BX, R9
 	ADDQ    SI, R8
 	SUBQ    $0x00000001, R10
-	JGE     loop191
+	JGE     loop188
 
-done192:
+done189:
 	ADDQ $0x00000001, R10
 	VZEROUPPER
 	RET
 
-wider184:
+wider181:
 	SUBQ $0x00000040, R8
 
-skip123:
+skip120:
 	VZEROUPPER
 	RET
 
@@ -3424,9 +3381,9 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, SI
 	MOVQ SI, DI
 	SUBQ $0x00000100, DI
-	JL   done201
+	JL   done198
 
-loop200:
+loop197:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3435,9 +3392,9 @@ loop200:
 	MOVQ   DX, R9
 	MOVQ   BX, R10
 	SUBQ   $0x00000001, R10
-	JL     done203
+	JL     done200
 
-loop202:
+loop199:
 	VBROADCASTSS (R8), Z8
 	VFMADD231PS  (R9), Z8, Z0
 	VFMADD231PS  64(R9), Z8, Z1
@@ -3446,9 +3403,9 @@ loop202:
 	ADDQ         $0x04, R8
 	ADDQ         SI, R9
 	SUBQ         $0x00000001, R10
-	JGE          loop202
+	JGE          loop199
 
-done203:
+done200:
 	ADDQ    $0x00000001, R10
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -3457,70 +3414,70 @@ done203:
 	ADDQ    $0x00000100, AX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000100, DI
-	JGE     loop200
+	JGE     loop197
 
-done201:
+done198:
 	ADDQ $0x00000100, DI
 	SUBQ $0x00000080, DI
-	JL   done205
+	JL   done202
 
-loop204:
+loop201:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   CX, R8
 	MOVQ   DX, R9
 	MOVQ   BX, R10
 	SUBQ   $0x00000001, R10
-	JL     done207
+	JL     done204
 
-loop206:
+loop203:
 	VBROADCASTSS (R8), Z8
 	VFMADD231PS  (R9), Z8, Z0
 	VFMADD231PS  64(R9), Z8, Z1
 	ADDQ         $0x04, R8
 	ADDQ         SI, R9
 	SUBQ         $0x00000001, R10
-	JGE          loop206
+	JGE          loop203
 
-done207:
+done204:
 	ADDQ    $0x00000001, R10
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000080, DI
-	JGE     loop204
+	JGE     loop201
 
-done205:
+done202:
 	ADDQ $0x00000080, DI
 	SUBQ $0x00000040, DI
-	JL   done209
+	JL   done206
 
-loop208:
+loop205:
 	VXORPS Z0, Z0, Z0
 	MOVQ   CX, R8
 	MOVQ   DX, R9
 	MOVQ   BX, R10
 	SUBQ   $0x00000001, R10
-	JL     done211
+	JL     done208
 
-loop210:
+loop207:
 	VBROADCASTSS (R8), Z8
 	VFMADD231PS  (R9), Z8, Z0
 	ADDQ         $0x04, R8
 	ADDQ         SI, R9
 	SUBQ         $0x00000001, R10
-	JGE          loop210
+	JGE          loop207
 
-done211:
+done208:
 	ADDQ    $0x00000001, R10
 	VMOVUPS Z0, (AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000040, DI
-	JGE     loop208
+	JGE     loop205
 
-done209:
+done206:
 	ADDQ $0x00000040, DI
 	VZEROUPPER
 	RET
@@ -3536,16 +3493,16 @@ TEXT ·argMaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         AX, DX
 	MOVQ         CX, BX
 	SUBQ         $0x00000010, BX
-	JL           done213
+	JL           done210
 
-loop212:
+loop209:
 	VMOVUPS (DX), Z1
 	VMAXPS  Z0, Z1, Z0
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000010, BX
-	JGE     loop212
+	JGE     loop209
 
-done213:
+done210:
 	ADDQ          $0x00000010, BX
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VMAXPS        Y1, Y0, Y0
@@ -3558,18 +3515,18 @@ done213:
 	VBROADCASTSS  X0, Z0
 	XORQ          DX, DX
 	SUBQ          $0x00000010, CX
-	JL            done215
+	JL            done212
 
-loop214:
+loop211:
 	VCMPPS  $0x00, (AX)(CX*4), Z0, K2
 	KMOVW   K2, BX
 	TZCNTQ  BX, BX
 	LEAQ    (CX)(BX*1), BX
 	CMOVQCC BX, DX
 	SUBQ    $0x00000010, CX
-	JGE     loop214
+	JGE     loop211
 
-done215:
+done212:
 	ADDQ $0x00000010, CX
 	MOVQ DX, ret+24(FP)
 	VZEROUPPER
@@ -3591,22 +3548,22 @@ TEXT ·rowDotsAVX512(SB), NOSPLIT, $0-80
 	VPTESTMD Z15, Z15, K1
 	MOVQ     dst_len+8(FP), SI
 	SUBQ     $0x00000001, SI
-	JL       done217
+	JL       done214
 
-loop216:
+loop213:
 	MOVQ   BX, DI
 	MOVQ   BX, R8
 	VXORPS Z0, Z0, Z0
 	ANDQ   $-256, R8
 	TESTQ  R8, R8
-	JZ     skip218
+	JZ     skip215
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	SUBQ   $0x00000100, DI
-	JL     done220
+	JL     done217
 
-loop219:
+loop216:
 	VMOVUPS     (CX), Z8
 	VMOVUPS     (DX), Z9
 	VFMADD231PS Z8, Z9, Z0
@@ -3622,38 +3579,38 @@ loop219:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, DX
 	SUBQ        $0x00000100, DI
-	JGE         loop219
+	JGE         loop216
 
-done220:
+done217:
 	ADDQ   $0x00000100, DI
 	VADDPS Z1, Z0, Z0
 	VADDPS Z2, Z0, Z0
 	VADDPS Z3, Z0, Z0
 
-skip218:
+skip215:
 	SUBQ $0x00000040, DI
-	JL   done222
+	JL   done219
 
-loop221:
+loop218:
 	VMOVUPS     (CX), Z8
 	VMOVUPS     (DX), Z9
 	VFMADD231PS Z8, Z9, Z0
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
 	SUBQ        $0x00000040, DI
-	JGE         loop221
+	JGE         loop218
 
-done222:
+done219:
 	ADDQ        $0x00000040, DI
 	TESTQ       DI, DI
-	JZ          skip223
+	JZ          skip220
 	VMOVUPS.Z   (CX), K1, Z8
 	VMOVUPS.Z   (DX), K1, Z9
 	VFMADD231PS Z8, Z9, Z0
 	ADDQ        DI, CX
 	ADDQ        DI, DX
 
-skip223:
+skip220:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -3665,9 +3622,9 @@ skip223:
 	VMOVSS        X0, (AX)
 	ADDQ          $0x04, AX
 	SUBQ          $0x00000001, SI
-	JGE           loop216
+	JGE           loop213
 
-done217:
+done214:
 	ADDQ $0x00000001, SI
 	VZEROUPPER
 	RET
@@ -3688,84 +3645,40 @@ TEXT ·scaleRowsAVX512(SB), NOSPLIT, $0-80
 	VPTESTMD Z15, Z15, K1
 	MOVQ     scale_len+32(FP), SI
 	SUBQ     $0x00000001, SI
-	JL       done225
+	JL       done222
 
-loop224:
+loop221:
 	VBROADCASTSS (CX), Z0
 	ADDQ         $0x04, CX
 	MOVQ         BX, DI
 	SUBQ         $0x00000040, DI
-	JL           done227
+	JL           done224
 
-loop226:
+loop223:
 	VMOVUPS (DX), Z1
 	VMULPS  Z0, Z1, Z1
 	VMOVUPS Z1, (AX)
 	ADDQ    $0x40, AX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000040, DI
-	JGE     loop226
+	JGE     loop223
 
-done227:
+done224:
 	ADDQ      $0x00000040, DI
 	TESTQ     DI, DI
-	JZ        skip228
+	JZ        skip225
 	VMOVUPS.Z (DX), K1, Z1
 	VMULPS    Z0, Z1, Z1
 	VMOVUPS   Z1, K1, (AX)
 	ADDQ      DI, AX
 	ADDQ      DI, DX
 
-skip228:
+skip225:
 	SUBQ $0x00000001, SI
-	JGE  loop224
+	JGE  loop221
 
-done225:
+done222:
 	ADDQ $0x00000001, SI
-	VZEROUPPER
-	RET
-
-// func blendAVX512(dst []float32, src []float32, share float32)
-// Requires: AVX, AVX512F
-TEXT ·blendAVX512(SB), NOSPLIT, $0-52
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	SHLQ         $0x02, DX
-	VBROADCASTSS share+48(FP), Z0
-	MOVQ         DX, BX
-	ANDQ         $0x3f, BX
-	LEAQ         ramp<>+64(SB), SI
-	SUBQ         BX, SI
-	VMOVUPS      (SI), Z15
-	VPTESTMD     Z15, Z15, K1
-	SUBQ         $0x00000040, DX
-	JL           done230
-
-loop229:
-	VMOVUPS     (AX), Z1
-	VMOVUPS     (CX), Z2
-	VSUBPS      Z1, Z2, Z2
-	VFMADD231PS Z0, Z2, Z1
-	VMOVUPS     Z1, (AX)
-	ADDQ        $0x40, AX
-	ADDQ        $0x40, CX
-	SUBQ        $0x00000040, DX
-	JGE         loop229
-
-done230:
-	ADDQ        $0x00000040, DX
-	TESTQ       DX, DX
-	JZ          skip231
-	VMOVUPS.Z   (AX), K1, Z1
-	VMOVUPS.Z   (CX), K1, Z2
-	VSUBPS      Z1, Z2, Z2
-	VFMADD231PS Z0, Z2, Z1
-	VMOVUPS     Z1, K1, (AX)
-	ADDQ        DX, AX
-	ADDQ        DX, CX
-
-skip231:
 	VZEROUPPER
 	RET
 
@@ -3809,9 +3722,9 @@ TEXT ·descendAVX512(SB), NOSPLIT, $0-104
 	VMOVUPS      (R8), Z15
 	VPTESTMD     Z15, Z15, K1
 	SUBQ         $0x00000040, SI
-	JL           done233
+	JL           done227
 
-loop232:
+loop226:
 	VMOVUPS      (BX), Z11
 	VMULPS       Z0, Z11, Z11
 	VANDPS       Z10, Z11, Z14
@@ -3844,12 +3757,12 @@ loop232:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000040, SI
-	JGE          loop232
+	JGE          loop226
 
-done233:
+done227:
 	ADDQ         $0x00000040, SI
 	TESTQ        SI, SI
-	JZ           skip234
+	JZ           skip228
 	VMOVUPS.Z    (BX), K1, Z11
 	VMULPS       Z0, Z11, Z11
 	VANDPS       Z10, Z11, Z14
@@ -3882,7 +3795,7 @@ done233:
 	ADDQ         SI, DX
 	ADDQ         SI, BX
 
-skip234:
+skip228:
 	VZEROUPPER
 	RET
 
@@ -3933,9 +3846,9 @@ TEXT ·peakAVX512(SB), NOSPLIT, $0-8
 	VBROADCASTSS X13, Z13
 	MOVQ         rounds+0(FP), AX
 	SUBQ         $0x00000001, AX
-	JL           done236
+	JL           done230
 
-loop235:
+loop229:
 	VFMADD231PS Z12, Z13, Z0
 	VFMADD231PS Z12, Z13, Z1
 	VFMADD231PS Z12, Z13, Z2
@@ -3949,9 +3862,9 @@ loop235:
 	VFMADD231PS Z12, Z13, Z10
 	VFMADD231PS Z12, Z13, Z11
 	SUBQ        $0x00000001, AX
-	JGE         loop235
+	JGE         loop229
 
-done236:
+done230:
 	ADDQ $0x00000001, AX
 	VZEROUPPER
 	RET
@@ -3968,16 +3881,16 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-64
 	MOVQ BX, DI
 	SHLQ $0x02, DI
 	SUBQ $0x00000008, DX
-	JL   done238
+	JL   done232
 
-loop237:
+loop231:
 	MOVQ AX, R8
 	MOVQ CX, R9
 	MOVQ BX, R10
 	SUBQ $0x00000008, R10
-	JL   done240
+	JL   done234
 
-loop239:
+loop233:
 	MOVQ       R9, R11
 	VMOVUPS    (R11), Y0
 	ADDQ       DI, R11
@@ -4037,16 +3950,16 @@ loop239:
 	ADDQ       SI, R8
 	ADDQ       $0x20, R9
 	SUBQ       $0x00000008, R10
-	JGE        loop239
+	JGE        loop233
 
-done240:
+done234:
 	ADDQ $0x00000008, R10
 	ADDQ $0x20, AX
 	LEAQ (CX)(DI*8), CX
 	SUBQ $0x00000008, DX
-	JGE  loop237
+	JGE  loop231
 
-done238:
+done232:
 	ADDQ $0x00000008, DX
 	VZEROUPPER
 	RET

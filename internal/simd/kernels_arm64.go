@@ -23,7 +23,4 @@ func rowDotsNEON(dst, a, b []float32, cols int)
 func scaleRowsNEON(dst, scale, src []float32, cols int)
 
 //go:noescape
-func blendNEON(dst, src []float32, share float32)
-
-//go:noescape
 func descendNEON(weight, mean, square, gradient []float32, s *Step)

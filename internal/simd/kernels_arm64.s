@@ -2648,42 +2648,6 @@ done146:
 	ADD $1, R4
 	RET
 
-TEXT ·blendNEON(SB), NOSPLIT, $0-52
-	MOVD dst_base+0(FP), R0
-	MOVD src_base+24(FP), R1
-	FMOVS share+48(FP), F0
-	MOVD dst_len+8(FP), R2
-	LSL $2, R2
-	SUBS $16, R2
-	BLT done152
-
-loop151:
-	FMOVQ 0(R0), F1
-	FMOVQ.P 16(R1), F2
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4f801041 // fmla v1.4s, v2.4s, v0.s[0]
-	FMOVQ.P F1, 16(R0)
-	SUBS $16, R2
-	BGE loop151
-
-done152:
-	ADD $16, R2
-	SUBS $4, R2
-	BLT done154
-
-loop153:
-	FMOVS 0(R0), F1
-	FMOVS.P 4(R1), F2
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4f801041 // fmla v1.4s, v2.4s, v0.s[0]
-	FMOVS.P F1, 4(R0)
-	SUBS $4, R2
-	BGE loop153
-
-done154:
-	ADD $4, R2
-	RET
-
 TEXT ·descendNEON(SB), NOSPLIT, $0-104
 	MOVD weight_base+0(FP), R0
 	MOVD mean_base+24(FP), R1
@@ -2715,9 +2679,9 @@ TEXT ·descendNEON(SB), NOSPLIT, $0-104
 	MOVW $0x3aa2425, R9 // 1e-36
 	VDUP R9, V9.S4
 	SUBS $16, R4
-	BLT done156
+	BLT done152
 
-loop155:
+loop151:
 	FMOVQ.P 16(R3), F10
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6eaaed0d // facgt v13.4s, v8.4s, v10.4s
@@ -2743,14 +2707,14 @@ loop155:
 	VFMLS V3.S4, V11.S4, V13.S4
 	FMOVQ.P F13, 16(R0)
 	SUBS $16, R4
-	BGE loop155
+	BGE loop151
 
-done156:
+done152:
 	ADD $16, R4
 	SUBS $4, R4
-	BLT done158
+	BLT done154
 
-loop157:
+loop153:
 	FMOVS.P 4(R3), F10
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x6eaaed0d // facgt v13.4s, v8.4s, v10.4s
@@ -2776,9 +2740,9 @@ loop157:
 	VFMLS V3.S4, V11.S4, V13.S4
 	FMOVS.P F13, 4(R0)
 	SUBS $4, R4
-	BGE loop157
+	BGE loop153
 
-done158:
+done154:
 	ADD $4, R4
 	RET
 
@@ -2813,9 +2777,9 @@ TEXT ·peakNEON(SB), NOSPLIT, $0-8
 	VORR V24.B16, V24.B16, V23.B16
 	MOVD rounds+0(FP), R2
 	SUBS $1, R2
-	BLT done160
+	BLT done156
 
-loop159:
+loop155:
 	VFMLA V25.S4, V24.S4, V0.S4
 	VFMLA V25.S4, V24.S4, V1.S4
 	VFMLA V25.S4, V24.S4, V2.S4
@@ -2841,8 +2805,8 @@ loop159:
 	VFMLA V25.S4, V24.S4, V22.S4
 	VFMLA V25.S4, V24.S4, V23.S4
 	SUBS $1, R2
-	BGE loop159
+	BGE loop155
 
-done160:
+done156:
 	ADD $1, R2
 	RET

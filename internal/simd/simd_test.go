@@ -114,9 +114,6 @@ func TestVectorKernels(t *testing.T) {
 			r.expect("SumSquares", []float32{SumSquares(a)}, func(int) float64 { return dot(len(a), a, 1, a, 1) })
 			ScaleRows(b, dots, a, cols)
 			r.expect("ScaleRows", b, func(i int) float64 { return float64(dots[i/cols] * a[i]) })
-			before := slices.Clone(a)
-			Blend(a, b, 0.25)
-			r.expect("Blend", a, func(i int) float64 { return float64(0.75*before[i] + 0.25*b[i]) })
 		}
 	})
 }
@@ -203,7 +200,6 @@ func TestWrongLengthsPanic(t *testing.T) {
 		"ArgMax":        func() { ArgMax(x[:15]) },
 		"RowDots":       func() { RowDots(x[:2], x, x[:8], 8) },
 		"ScaleRows":     func() { ScaleRows(x[:8], x[:2], x, 8) },
-		"Blend":         func() { Blend(x, x[:8], 1) },
 		"Descend":       func() { Descend(x, x, x[:8], x, &Step{}) },
 	} {
 		t.Run(name, func(t *testing.T) {

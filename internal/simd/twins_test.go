@@ -51,7 +51,6 @@ func TestKernelsMatchTheirTwinsOnSpecialValues(t *testing.T) {
 			})
 			r.twins("RowDots", []int{k, k * n, k * n}, func(s [][]float32) { RowDots(s[0], s[1], s[2], n) })
 			r.twins("ScaleRows", []int{k * n, k, k * n}, func(s [][]float32) { ScaleRows(s[0], s[1], s[2], n) })
-			r.twins("Blend", []int{n, n}, func(s [][]float32) { Blend(s[0], s[1], 0.25) })
 			blocks := (n + 15) &^ 15
 			r.twins("Combine", []int{blocks, k, k * blocks}, func(s [][]float32) { Combine(s[0], s[1], s[2]) })
 

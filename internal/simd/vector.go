@@ -35,12 +35,6 @@ func SumSquares(x []float32) float32 {
 	return sum[0]
 }
 
-// Blend moves dst a share of the way to src.
-func Blend(dst, src []float32, share float32) {
-	need(len(dst) == len(src))
-	blend(dst, src, share)
-}
-
 func combineGo(dst, coef, rows []float32) {
 	clear(dst)
 	for k, c := range coef {
@@ -77,11 +71,5 @@ func scaleRowsGo(dst, scale, src []float32, cols int) {
 		for j, v := range src[i*cols:][:cols] {
 			row[j] = s * v
 		}
-	}
-}
-
-func blendGo(dst, src []float32, share float32) {
-	for i, v := range src {
-		dst[i] += share * (v - dst[i])
 	}
 }

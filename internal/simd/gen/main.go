@@ -23,7 +23,6 @@ func main() {
 		s.argMax()
 		s.rowDots()
 		s.scaleRows()
-		s.blend()
 		s.descend()
 		s.peak()
 	}

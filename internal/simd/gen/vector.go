@@ -151,21 +151,6 @@ func (s isa) scaleRows() {
 	finish()
 }
 
-func (s isa) blend() {
-	TEXT("blend"+s.name, NOSPLIT, "func(dst, src []float32, share float32)")
-	dst, src, bytes := base("dst"), base("src"), toBytes(length("dst"))
-	VBROADCASTSS(NewParamAddr("share", 48), s.vec(0))
-	s.maskTail(bytes)
-	s.sweep(bytes, func(masked bool) {
-		s.load(Mem{Base: dst}, s.vec(1), masked)
-		s.load(Mem{Base: src}, s.vec(2), masked)
-		VSUBPS(s.vec(1), s.vec(2), s.vec(2))
-		VFMADD231PS(s.vec(0), s.vec(2), s.vec(1))
-		s.store(s.vec(1), Mem{Base: dst}, masked)
-	}, dst, src)
-	finish()
-}
-
 // peak does 12 independent FMAs a round and nothing else: the most that a core can do.
 func (s isa) peak() {
 	TEXT("peak"+s.name, NOSPLIT, "func(rounds int)")

@@ -23,7 +23,6 @@ func main() {
 	argMax()
 	rowDots()
 	scaleRows()
-	blend()
 	descend()
 	peak()
 	if err := os.WriteFile(*out, text.Bytes(), 0o666); err != nil {

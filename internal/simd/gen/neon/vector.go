@@ -146,21 +146,6 @@ func scaleRows() {
 	emit("RET")
 }
 
-func blend() {
-	function("blend", 52)
-	dst, src := base("dst", 0), base("src", 1)
-	const share, x, gap vec = 0, 1, 2
-	emit("FMOVS share+48(FP), F%d", share)
-	sweep(toBytes(length("dst", 0)), func(w width) {
-		w.load(x, dst, 0)
-		w.loadNext(gap, src)
-		fsub(gap, gap, x)
-		fmlaFirst(x, gap, share)
-		w.storeNext(x, dst)
-	})
-	emit("RET")
-}
-
 // peak does 24 independent FMAs a round and nothing else: the most that a core can do.
 func peak() {
 	function("peak", 8)
