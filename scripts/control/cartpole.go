@@ -80,44 +80,29 @@ func zooSettings(seed uint64) agent.Settings {
 	return s
 }
 
-func reportCartPole(ctx context.Context) error {
+func reportCartPole() {
 	const seeds, episodes = 5, 100
 	fmt.Printf("CartPole-v1 after 50,000 steps: the return over %d fresh episodes\n\n", episodes)
 	fmt.Println("| seed | kept at step | mean, kept weights | worst episode | mean, last weights |\n|--:|--:|--:|--:|--:|")
 	good := 0
 	for seed := uint64(1); seed <= seeds; seed++ {
-		trainer, err := agent.NewEnvTrainer(func() agent.Env { return new(cartPole) }, zooSettings(seed), agent.Options{})
-		if err != nil {
-			return err
-		}
-		if err := trainer.Train(ctx); err != nil {
-			return err
-		}
-		kept, worst, err := balance(trainer.Best(), episodes)
-		if err != nil {
-			return err
-		}
-		last, _, err := balance(trainer.Last(), episodes)
-		if err != nil {
-			return err
-		}
+		trainer := must(agent.NewEnvTrainer(func() agent.Env { return new(cartPole) }, zooSettings(seed), agent.Options{}))
+		check(trainer.Train(context.Background()))
+		kept, worst := balance(trainer.Best(), episodes)
+		last, _ := balance(trainer.Last(), episodes)
 		if kept >= solved {
 			good++
 		}
 		fmt.Printf("| %d | %s | %.1f | %d | %.1f |\n", seed, trainer.Best().Meta["step"], kept, worst, last)
 	}
 	fmt.Printf("\n%d of %d seeds reach %d with the kept weights.\n", good, seeds, solved)
-	return nil
 }
 
 // balance plays a checkpoint greedily.
-func balance(c *models.Checkpoint, episodes int) (mean float64, worst int, err error) {
+func balance(c *models.Checkpoint, episodes int) (mean float64, worst int) {
 	// Training takes odd seeds, and validation the even ones from 0.
 	const fresh = 1 << 20
-	net, err := c.Network("auto", nil)
-	if err != nil {
-		return 0, 0, err
-	}
+	net := must(c.Network("auto", nil))
 	var cart cartPole
 	worst = timeLimit
 	for episode := range uint64(episodes) {
@@ -131,5 +116,5 @@ func balance(c *models.Checkpoint, episodes int) (mean float64, worst int, err e
 		}
 		mean, worst = mean+float64(cart.steps), min(worst, cart.steps)
 	}
-	return mean / float64(episodes), worst, nil
+	return mean / float64(episodes), worst
 }

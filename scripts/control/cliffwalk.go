@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"math"
 	"slices"
 
@@ -80,96 +81,71 @@ func cliffSettings(states int, prioritized bool, rate float64, seed uint64) agen
 
 // stepsToFill is LearnStart, or later if the behaviour of this seed has met no
 // reward by then: the paper's memory holds it from the start.
-func stepsToFill(ctx context.Context, states int, s agent.Settings) (int, error) {
+func stepsToFill(states int, s agent.Settings) int {
 	least, rewarded := s.Agent.LearnStart, false
 	s.Agent.LearnStart = s.Train.Steps
-	trainer, err := agent.NewEnvTrainer(func() agent.Env {
+	trainer := must(agent.NewEnvTrainer(func() agent.Env {
 		walk := newCliffwalk(states)
 		walk.onReward = func() { rewarded = true }
 		return walk
-	}, s, agent.Options{})
-	if err != nil {
-		return 0, err
+	}, s, agent.Options{}))
+	check(trainer.Run(context.Background(), 0)) // the first validation, whose reward would not count
+	for rewarded = false; !rewarded; {
+		check(trainer.Run(context.Background(), 1))
 	}
-	err = trainer.Run(ctx, 0) // the first validation, whose reward would not count
-	for rewarded = false; err == nil && !rewarded; {
-		err = trainer.Run(ctx, 1)
-	}
-	return max(least, trainer.Steps()), err
+	return max(least, trainer.Steps())
 }
 
 // updatesNeeded counts the updates until the mean squared error is below 0.001,
 // and gives up at most.
-func updatesNeeded(ctx context.Context, states int, s agent.Settings, most int) (_ int, err error) {
-	if s.Agent.LearnStart, err = stepsToFill(ctx, states, s); err != nil {
-		return 0, err
-	}
-	trainer, err := agent.NewEnvTrainer(func() agent.Env { return newCliffwalk(states) }, s, agent.Options{})
-	if err != nil {
-		return 0, err
-	}
-	net, err := trainer.Last().Network("auto", nil)
-	if err != nil {
-		return 0, err
-	}
-	if err := trainer.Run(ctx, s.Agent.LearnStart-1); err != nil {
-		return 0, err
-	}
+func updatesNeeded(states int, s agent.Settings, most int) int {
+	s.Agent.LearnStart = stepsToFill(states, s)
+	trainer := must(agent.NewEnvTrainer(func() agent.Env { return newCliffwalk(states) }, s, agent.Options{}))
+	net := must(trainer.Last().Network("auto", nil))
+	check(trainer.Run(context.Background(), s.Agent.LearnStart-1))
 	walk := newCliffwalk(states)
 	for updates := 0; updates < most; updates += s.Agent.Updates {
-		if err := net.SetWeights(trainer.Last().Weights); err != nil {
-			return 0, err
-		}
+		check(net.SetWeights(trainer.Last().Weights))
 		if walk.squaredError(net) < 1e-3 {
-			return updates, nil
+			return updates
 		}
-		if err := trainer.Run(ctx, 1); err != nil {
-			return 0, err
-		}
+		check(trainer.Run(context.Background(), 1))
 	}
-	return most, nil
+	return most
 }
 
 const cliffSeeds = 15
 
 // bestRate finds the learning rate at which the median seed needs fewest updates.
-func bestRate(ctx context.Context, states int, prioritized bool) (best float64, median int, err error) {
+func bestRate(states int, prioritized bool) (best float64, median int) {
 	best, median = math.NaN(), 1000<<states
 	// From the middle outward, so that an early good median cuts the slow runs short.
 	for _, rate := range []float64{0.01, 0.003, 0.03, 0.001, 0.1, 0.0003, 0.3} {
 		var needed []int
 		for seed, slow := uint64(1), 0; seed <= cliffSeeds && slow <= cliffSeeds/2; seed++ {
-			n, err := updatesNeeded(ctx, states, cliffSettings(states, prioritized, rate, seed), median)
-			if err != nil {
-				return 0, 0, err
-			}
-			if needed = append(needed, n); n == median {
+			n := updatesNeeded(states, cliffSettings(states, prioritized, rate, seed), median)
+			needed = append(needed, n)
+			if n == median {
 				slow++
 			}
 		}
-		if slices.Sort(needed); len(needed) == cliffSeeds && needed[cliffSeeds/2] < median {
+		slices.Sort(needed)
+		if len(needed) == cliffSeeds && needed[cliffSeeds/2] < median {
 			best, median = rate, needed[cliffSeeds/2]
 		}
 	}
 	if math.IsNaN(best) {
-		return 0, 0, fmt.Errorf("no learning rate solves %d states within %d updates", states, median)
+		log.Fatalf("no learning rate solves %d states within %d updates", states, median)
 	}
-	return best, median, nil
+	return best, median
 }
 
-func reportCliffwalk(ctx context.Context) error {
+func reportCliffwalk() {
 	fmt.Printf("Blind Cliffwalk: updates until the Q-values' mean squared error is below 0.001, median of %d seeds\n\n", cliffSeeds)
 	fmt.Println("| states | uniform | at rate | prioritized | at rate | uniform / prioritized |\n|--:|--:|--:|--:|--:|--:|")
 	for _, states := range []int{4, 6, 8, 10, 12} {
-		uniformRate, uniform, err := bestRate(ctx, states, false)
-		if err != nil {
-			return err
-		}
-		rate, prioritized, err := bestRate(ctx, states, true)
-		if err != nil {
-			return err
-		}
+		uniformRate, uniform := bestRate(states, false)
+		rate, prioritized := bestRate(states, true)
 		fmt.Printf("| %d | %d | %g | %d | %g | %.1f |\n", states, uniform, uniformRate, prioritized, rate, float64(uniform)/float64(prioritized))
 	}
-	return nil
 }

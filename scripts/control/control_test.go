@@ -15,7 +15,8 @@ func TestCartPoleFromRest(t *testing.T) {
 		t.Errorf("after one push right: %+v", c)
 	}
 	for terminated := false; !terminated; {
-		if _, _, terminated, _ = c.Step(1); c.steps > 12 {
+		_, _, terminated, _ = c.Step(1)
+		if c.steps > 12 {
 			t.Fatal("pushed one way, the pole does not fall")
 		}
 	}

@@ -5,7 +5,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"log"
 	"os"
@@ -13,7 +12,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	problems := map[string]func(context.Context) error{"cartpole": reportCartPole, "cliffwalk": reportCliffwalk}
+	problems := map[string]func(){"cartpole": reportCartPole, "cliffwalk": reportCliffwalk}
 	names := os.Args[1:]
 	if len(names) == 0 {
 		names = []string{"cartpole", "cliffwalk"}
@@ -26,8 +25,18 @@ func main() {
 		if i > 0 {
 			fmt.Println()
 		}
-		if err := report(context.Background()); err != nil {
-			log.Fatal(err)
-		}
+		report()
 	}
+}
+
+// check ends the program on an error, since no figure can be made without all its parts.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }

@@ -7,9 +7,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,51 +26,39 @@ var (
 	mrlco   = plan.Platform{DeviceSpeed: 1 << 20, EdgeSpeed: 10 << 20, DeviceCores: 1, Placement: "auto", Link: "serial", Hold: "last-use", LinkSpeed: 7 << 20 / 8}
 )
 
+var sections = map[string]func(){
+	"means": means, "exhaustive": exhaustive, "optima": optima, "placements": placements, "timings": timings,
+}
+
 func main() {
 	timed := flag.Bool("timings", false, "time the tables instead")
 	only := flag.String("only", "", "print one `section`: means, exhaustive, optima or placements")
 	flag.Parse()
-	if *timed {
-		*only = "timings"
-	}
-	if err := run(*only); err != nil {
-		fmt.Fprintln(os.Stderr, "planner:", err)
-		os.Exit(1)
-	}
-}
-
-func run(only string) error {
-	if corpus() == "" {
-		return errors.New("set ALLOT_CORPUS to the folder of public input files")
-	}
-	sections := map[string]func() error{
-		"means": means, "exhaustive": exhaustive, "optima": optima, "placements": placements, "timings": timings,
-	}
+	log.SetFlags(0)
 	names := []string{"means", "exhaustive", "optima", "placements"}
-	if only != "" {
-		if sections[only] == nil {
-			return fmt.Errorf("there is no section %q", only)
-		}
-		names = []string{only}
+	switch {
+	case os.Getenv("ALLOT_CORPUS") == "":
+		log.Fatal("set ALLOT_CORPUS to the folder of public input files")
+	case *timed:
+		names = []string{"timings"}
+	case sections[*only] != nil:
+		names = []string{*only}
+	case *only != "":
+		log.Fatalf("there is no section %q", *only)
 	}
 	for _, name := range names {
-		if err := sections[name](); err != nil {
-			return err
-		}
+		sections[name]()
 		fmt.Println()
 	}
-	return nil
 }
 
-func corpus() string { return os.Getenv("ALLOT_CORPUS") }
+func inCorpus(path string) string { return filepath.Join(os.Getenv("ALLOT_CORPUS"), path) }
 
-func load(path string) ([]*graphs.Graph, error) {
-	return format.Load([]string{filepath.Join(corpus(), path)}, func(string) {})
-}
+func load(path string) []*graphs.Graph { return must(format.Load([]string{inCorpus(path)}, nil)) }
 
 // tablesOf plans grants of up to 10 cores and 10 units, without a cache.
-func tablesOf(library []*graphs.Graph, pf plan.Platform) ([]*plan.Table, error) {
-	return plan.Planner{Platform: pf, MaxCores: 10, MaxBandwidth: 10}.Tables(context.Background(), library)
+func tablesOf(library []*graphs.Graph, pf plan.Platform) []*plan.Table {
+	return must(plan.Planner{Platform: pf, MaxCores: 10, MaxBandwidth: 10}.Tables(context.Background(), library))
 }
 
 // withAutoLink is the default platform: at one unit, the library's data takes
@@ -99,3 +87,15 @@ func header(title, method string, columns ...string) {
 }
 
 func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
+
+// check ends the program on an error, since no figure can be made without all its parts.
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/csv"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -22,17 +22,11 @@ var cloudletPlatforms = []struct {
 	plan.Platform
 }{{"default, `link_speed: 1`", steady}, {"`classic`", classic}}
 
-func means() error {
-	library, err := load("cloudlet50")
-	if err != nil {
-		return err
-	}
+func means() {
+	library := load("cloudlet50")
 	header("Tables of cloudlet50", "Means over 50 graphs and 100 grants.", "platform", "run time", "hold time")
 	for _, pf := range cloudletPlatforms {
-		tables, err := tablesOf(library, pf.Platform)
-		if err != nil {
-			return err
-		}
+		tables := tablesOf(library, pf.Platform)
 		var run, hold, n float64
 		for _, t := range tables {
 			for _, c := range t.Cells {
@@ -41,7 +35,6 @@ func means() error {
 		}
 		row(pf.name, fmt.Sprintf("%.4f", run/n), fmt.Sprintf("%.4f", hold/n))
 	}
-	return nil
 }
 
 // A tally compares the planner's cells with trying every placement.
@@ -51,17 +44,14 @@ type tally struct {
 	worst                 float64
 }
 
-func compareExhaustive(library []*graphs.Graph, p plan.Planner) (tally, error) {
-	tables, err := p.Tables(context.Background(), library)
-	if err != nil {
-		return tally{}, err
-	}
+func compareExhaustive(library []*graphs.Graph, p plan.Planner) tally {
+	tables := must(p.Tables(context.Background(), library))
 	grants := p.MaxCores * p.MaxBandwidth
 	best := make([]plan.Cell, len(library)*grants)
-	err = parallel.For(context.Background(), len(best), func(i int) error {
+	check(parallel.For(context.Background(), len(best), func(i int) error {
 		best[i].RunTime, best[i].HoldTime = bruteForce(library[i/grants], p.Platform, i%grants/p.MaxBandwidth+1, i%p.MaxBandwidth+1)
 		return nil
-	})
+	}))
 	t := tally{cells: len(best)}
 	for i, want := range best {
 		got := tables[i/grants].Cells[i%grants]
@@ -75,14 +65,11 @@ func compareExhaustive(library []*graphs.Graph, p plan.Planner) (tally, error) {
 			t.heldLonger++
 		}
 	}
-	return t, err
+	return t
 }
 
-func exhaustive() error {
-	cloudlet, err := load("cloudlet50")
-	if err != nil {
-		return err
-	}
+func exhaustive() {
+	cloudlet := load("cloudlet50")
 	header("Against trying every placement",
 		"Graphs of up to 10 free tasks, at 100 grants. Each placement gets the best of three critical-path list schedulers:\n"+
 			"appending, inserting into gaps, and never idling. Hold times are compared under `hold: last-use`.",
@@ -92,54 +79,31 @@ func exhaustive() error {
 		library = slices.DeleteFunc(library, func(g *graphs.Graph) bool { return len(freeTasks(g)) > 10 })
 		for _, pf := range cloudletPlatforms {
 			pf.Hold = "last-use"
-			t, err := compareExhaustive(library, plan.Planner{Platform: pf.Platform, MaxCores: 10, MaxBandwidth: 10})
-			if err != nil {
-				return err
-			}
+			t := compareExhaustive(library, plan.Planner{Platform: pf.Platform, MaxCores: 10, MaxBandwidth: 10})
 			row(fmt.Sprintf("%d of %s", len(library), names[i]), pf.name, strconv.Itoa(t.cells),
 				strconv.Itoa(t.faster), strconv.Itoa(t.slower), fmt.Sprintf("%.4f", t.worst), strconv.Itoa(t.heldLonger))
 		}
 	}
-	return nil
 }
 
 // optimumRatios returns run time over the published optimum, by number of cores.
-func optimumRatios() (map[int][]float64, error) {
-	file, err := os.Open(filepath.Join(corpus(), "expected", "stg_optima.csv"))
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(records) == 0 {
-		return nil, err
-	}
+func optimumRatios() map[int][]float64 {
+	text := must(os.ReadFile(inCorpus("expected/stg_optima.csv")))
+	records := must(csv.NewReader(bytes.NewReader(text)).ReadAll())
 	p := plan.Planner{Platform: steady, MaxBandwidth: 1}
 	p.Platform.Placement, p.Platform.EdgeSpeed = "edge", 1
 	ratios := map[int][]float64{}
 	for _, r := range records[1:] {
-		var optimum float64
-		if _, err := fmt.Sscan(r[1]+" "+r[2], &p.MaxCores, &optimum); err != nil {
-			return nil, fmt.Errorf("optimum of %s: %w", r[0], err)
-		}
-		library, err := load(r[0])
-		if err != nil {
-			return nil, err
-		}
-		tables, err := p.Tables(context.Background(), library)
-		if err != nil {
-			return nil, err
-		}
+		p.MaxCores = must(strconv.Atoi(r[1]))
+		optimum := must(strconv.ParseFloat(r[2], 64))
+		tables := must(p.Tables(context.Background(), load(r[0])))
 		ratios[p.MaxCores] = append(ratios[p.MaxCores], tables[0].At(p.MaxCores, 1).RunTime/optimum)
 	}
-	return ratios, nil
+	return ratios
 }
 
-func optima() error {
-	ratios, err := optimumRatios()
-	if err != nil {
-		return err
-	}
+func optima() {
+	ratios := optimumRatios()
 	header("Against published optima", "The Standard Task Graph Set on identical cores: `placement: edge`, `edge_speed: 1`.",
 		"cores", "cases", "optimal", "below the optimum", "mean excess", "worst excess")
 	summarize := func(name string, ratios []float64) {
@@ -160,34 +124,24 @@ func optima() error {
 		all = append(all, ratios[cores]...)
 	}
 	summarize("all", all)
-	return nil
 }
 
-func placements() error {
+func placements() {
 	rivals := []string{"heft", "greedy", "edge", "device"}
 	header("Placements",
 		"Run time over that of `auto` under the same grant: the geometric mean over all graphs and 100 grants, and in brackets\n"+
 			"the least ratio in any cell. On the default platform each folder is one library, with `link_speed: auto`.",
 		append([]string{"graphs", "platform"}, rivals...)...)
 	for _, c := range [][2]string{{"dot/mrlco", "default"}, {"dot/mrlco", "`mrlco`"}, {"dax", "default"}} {
-		library, err := load(c[0])
-		if err != nil {
-			return err
-		}
+		library := load(c[0])
 		pf := mrlco
 		if c[1] == "default" {
 			pf = withAutoLink(library)
 		}
-		auto, err := tablesOf(library, pf)
-		if err != nil {
-			return err
-		}
+		auto := tablesOf(library, pf)
 		cells := []string{fmt.Sprintf("%s (%d)", c[0], len(library)), c[1]}
 		for _, pf.Placement = range rivals {
-			tables, err := tablesOf(library, pf)
-			if err != nil {
-				return err
-			}
+			tables := tablesOf(library, pf)
 			var ratios []float64
 			for i, t := range tables {
 				for j, cell := range t.Cells {
@@ -198,5 +152,4 @@ func placements() error {
 		}
 		row(cells...)
 	}
-	return nil
 }

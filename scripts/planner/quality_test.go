@@ -9,7 +9,7 @@ import (
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
-	files "github.com/allot-rl/allot/internal/corpus"
+	"github.com/allot-rl/allot/internal/corpus"
 )
 
 func TestNoSlowerThanTryingEveryPlacement(t *testing.T) {
@@ -18,9 +18,9 @@ func TestNoSlowerThanTryingEveryPlacement(t *testing.T) {
 	slowLink.LinkSpeed = 0.4
 	for i, pf := range []plan.Platform{steady, classic, oneCore, slowLink} {
 		library := slices.DeleteFunc(graphs.Generate(24, uint64(i)), func(g *graphs.Graph) bool { return len(freeTasks(g)) > 10 })
-		got, err := compareExhaustive(library, plan.Planner{Platform: pf, MaxCores: 3, MaxBandwidth: 4})
-		if err != nil || got.cells == 0 || got.slower > 0 || got.heldLonger > 0 {
-			t.Errorf("%+v: %+v, %v", pf, got, err)
+		got := compareExhaustive(library, plan.Planner{Platform: pf, MaxCores: 3, MaxBandwidth: 4})
+		if got.cells == 0 || got.slower > 0 || got.heldLonger > 0 {
+			t.Errorf("%+v: %+v", pf, got)
 		}
 	}
 }
@@ -38,11 +38,8 @@ func TestBruteForceOnAKnownCase(t *testing.T) {
 }
 
 func TestNearThePublishedOptima(t *testing.T) {
-	files.Path(t)
-	ratios, err := optimumRatios()
-	if err != nil {
-		t.Fatal(err)
-	}
+	corpus.Path(t)
+	ratios := optimumRatios()
 	for _, cores := range []int{2, 4, 8} {
 		mean := stat.Mean(ratios[cores], nil)
 		if math.IsNaN(mean) || mean > 1.002 || above(1, slices.Min(ratios[cores])) {
