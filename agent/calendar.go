@@ -46,8 +46,8 @@ const (
 
 	// So many mean hold times of the whole pool, booked, double the size of TD errors.
 	doublingBacklog = 2
-	// A temperature of 1 stands for this share of the user's cost. It is less than at the
-	// head, since all options on a shortlist are nearly as good.
+	// A temperature of 1 stands for this share of the user's cost. It is less than in the
+	// price head, since all options on a shortlist are nearly as good.
 	temperatureShare = 0.3
 )
 
@@ -172,7 +172,8 @@ func (h *calendarHead) centre() {
 	decisions := 0
 	playTrials(h.sc, min(trials(h.sc).Episodes, 4), func(s *env.State) env.Option {
 		o := h.base.Decide(s)
-		if decisions++; !o.Local() {
+		decisions++
+		if !o.Local() {
 			var c candidate
 			var f bookingFeatures
 			h.describe(&o, 0, &c)

@@ -23,7 +23,8 @@ func playTrials(sc *env.Scenario, episodes int, decide func(*env.State) env.Opti
 	e := sc.NewEnv()
 	for episode := range episodes {
 		for s, over := e.Reset(env.Seed{Phase: env.Training, Episode: episode}), false; !over; {
-			if s, _, _, over = e.Take(decide(s)); stepped != nil {
+			s, _, _, over = e.Take(decide(s))
+			if stepped != nil {
 				outcome := e.Outcome()
 				stepped(&outcome, s)
 			}

@@ -73,7 +73,7 @@ func (e *encoder) newActionSet(p *env.Profile) *actionSet {
 // userWidth is the numbers that encodeUser writes.
 const userWidth = 2
 
-// encodeUser writes the number of the head user's graph and the length of the queue behind it.
+// encodeUser writes the number of the first user's graph and the length of the queue behind it.
 func (e *encoder) encodeUser(s *env.State, user []float32) *actionSet {
 	p := s.Head().Profile
 	user[0], user[1] = float32(p.Index), float32(s.Behind())

@@ -100,7 +100,7 @@ func rewardSize(sc *env.Scenario) float64 {
 // ownEnv is an environment of the user's.
 type ownEnv struct {
 	env, validation Env
-	head            unmaskedHead
+	head            *plainHead
 	training        Training
 	reward          float64
 }

@@ -91,7 +91,8 @@ func (t *Trainer) update() error {
 
 // awaitLearner returns when the online network has had all its updates so far.
 func (t *Trainer) awaitLearner() error {
-	if t.overlap.wait(); t.overlap.handed.err != nil {
+	t.overlap.wait()
+	if t.overlap.handed.err != nil {
 		return t.diverged(t.overlap.handed.err)
 	}
 	return nil

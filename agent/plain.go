@@ -1,17 +1,24 @@
 package agent
 
 // plainHead has one output for each action. A dueling one has one more, the
-// state's value, and the others are advantages (Wang et al. 2016). The heads that
-// embed it say which actions are masked.
+// state's value, and the others are advantages (Wang et al. 2016).
 type plainHead struct {
 	onePart
 	observed, actions int
 	dueling           bool
+	unmasked          func(state []float32) []int32
+	outputScale       func(state []float32) float32 // what an output of 1 stands for
 	q                 []float32
 }
 
-func newPlainHead(inputs, actions int, dueling bool) *plainHead {
-	return &plainHead{observed: inputs, actions: actions, dueling: dueling, q: make([]float32, actions)}
+// newPlainHead masks no action, and takes outputs as they are.
+func newPlainHead(inputs, actions int, name string) *plainHead {
+	all := allActions(actions)
+	return &plainHead{
+		observed: inputs, actions: actions, dueling: name == duelingHeadName, q: make([]float32, actions),
+		unmasked:    func([]float32) []int32 { return all },
+		outputScale: func([]float32) float32 { return 1 },
+	}
 }
 
 func (h *plainHead) inputs() int { return h.observed }
@@ -23,8 +30,8 @@ func (h *plainHead) outputs() int {
 	return h.actions
 }
 
-// among gives the Q-values of some actions, where an output of 1 stands for scale.
-func (h *plainHead) among(actions []int32, out []float32, scale float32) []float32 {
+func (h *plainHead) values(state, out []float32) ([]int32, []float32) {
+	actions, scale := h.unmasked(state), h.outputScale(state)
 	var shift float32
 	if h.dueling {
 		for _, advantage := range out[:h.actions] {
@@ -35,11 +42,13 @@ func (h *plainHead) among(actions []int32, out []float32, scale float32) []float
 	for i, a := range actions {
 		h.q[i] = (out[a] + shift) * scale
 	}
-	return h.q[:len(actions)]
+	return actions, h.q[:len(actions)]
 }
 
-// oneHot gives the coefficients of an action's Q-value.
-func (h *plainHead) oneHot(action int, coefficients []float32) {
+func (h *plainHead) argmax(state, out []float32) int    { return argmaxAmong(h.unmasked(state), out) }
+func (h *plainHead) temperatureScale([]float32) float32 { return 1 }
+
+func (h *plainHead) linearQ(state []float32, action int, coefficients []float32) (offset, scale float32) {
 	clear(coefficients)
 	if h.dueling {
 		for a := range h.actions {
@@ -48,6 +57,7 @@ func (h *plainHead) oneHot(action int, coefficients []float32) {
 		coefficients[h.actions] = 1
 	}
 	coefficients[action]++
+	return 0, h.outputScale(state)
 }
 
 // argmaxAmong gives the first of the actions with the greatest output.
@@ -59,24 +69,6 @@ func argmaxAmong(actions []int32, out []float32) int {
 		}
 	}
 	return int(best)
-}
-
-// unmaskedHead is the plain head on an environment of which nothing else is known.
-type unmaskedHead struct {
-	*plainHead
-	all []int32
-}
-
-func (h unmaskedHead) values(_, out []float32) ([]int32, []float32) {
-	return h.all, h.among(h.all, out, 1)
-}
-
-func (h unmaskedHead) argmax(_, out []float32) int        { return argmaxAmong(h.all, out) }
-func (h unmaskedHead) temperatureScale([]float32) float32 { return 1 }
-
-func (h unmaskedHead) linearQ(_ []float32, action int, coefficients []float32) (offset, scale float32) {
-	h.oneHot(action, coefficients)
-	return 0, 1
 }
 
 func allActions(n int) []int32 {

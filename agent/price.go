@@ -9,7 +9,7 @@ import (
 // priceHead is the price head when deciding at the head of the queue. A hundred free
 // outputs learn slowly, since grants differ far less than returns do, and most of Q is
 // known. With T a grant's cost, φ its features, w the wait until it is free and q the
-// queue behind the head:
+// queue behind the user:
 //
 //	Q(s, a) = V₀ + V₁·q − T − θ·φ − k₁·w − k₂·w²
 //
@@ -77,7 +77,7 @@ type knownPrices struct {
 // The queue beyond so many users, in an ordinary pool, is a backlog.
 const backlogFrom = 20
 
-// known charges a wait to the head and to those behind it. Users in a backlog are
+// known charges a wait to the user and to those behind it. Users in a backlog are
 // different: they start when the pool has worked off what is before them. A grant
 // delays each by its share of the scarcer resource times its hold time, and a wait
 // only by the pool that stands idle. So as the queue grows beyond all training,

@@ -41,19 +41,13 @@ type learned struct {
 	Errors []float32
 }
 
-// Save writes all that Load needs to go on from here, the best weights included.
-func (t *Trainer) Save(w io.Writer) error { return t.save(w, t.buffer.Save) }
-
-// SaveCompact is Save, except that a trainer that is done leaves out the content
-// of its replay buffer, which is most of the state and of no further use.
-func (t *Trainer) SaveCompact(w io.Writer) error {
-	if !t.Done() {
-		return t.Save(w)
+// Save writes all that Load needs to go on from here, the best weights included. A
+// trainer that is done leaves out its replay buffer, which is most of the state.
+func (t *Trainer) Save(w io.Writer) error {
+	saveBuffer := t.buffer.Save
+	if t.Done() {
+		saveBuffer = t.buffer.SaveEmpty
 	}
-	return t.save(w, t.buffer.SaveEmpty)
-}
-
-func (t *Trainer) save(w io.Writer, saveBuffer func(io.Writer) error) error {
 	random, err := t.source.MarshalBinary()
 	if err != nil {
 		return err
@@ -100,8 +94,9 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 	t.at = s.Progress
 	t.state = t.env.reset(t.at.Episode)
 	for _, action := range t.at.Actions {
-		var terminated, truncated bool
-		if t.state, _, terminated, truncated = t.env.step(int(action)); terminated || truncated {
+		state, _, terminated, truncated := t.env.step(int(action))
+		t.state = state
+		if terminated || truncated {
 			// Only plans that differ from the saved run's end its episode early.
 			t.state = t.nextEpisode()
 			t.buffer.Begin(t.state)
@@ -128,10 +123,11 @@ func (t *Trainer) saveOverlap(s *snapshot) {
 
 // loadOverlap lets a state of format 1, which knew no overlap, go on without.
 func (t *Trainer) loadOverlap(s *snapshot) error {
-	if t.overlap.updates = t.settings.Agent.Overlap; s.Acting == nil {
+	if s.Acting == nil {
 		t.overlap.updates = 0
 		return t.acting.SetWeights(s.Online)
 	}
+	t.overlap.updates = t.settings.Agent.Overlap
 	r := t.overlap.handed
 	r.batches, r.err = r.batches[:len(s.Handed)], nil
 	for i, l := range s.Handed {
@@ -159,18 +155,16 @@ func verified(r io.ReadSeeker) (*bufio.Reader, error) {
 		return nil, err
 	}
 	var format int
-	if _, err := fmt.Fscanf(body, stateLine, &format); err != nil {
+	start, _ := body.Peek(2 * len(stateLine)) // or all of a shorter file
+	if _, err := fmt.Sscanf(string(start), stateLine, &format); err != nil {
 		return nil, errors.New("this is not a training state of allot")
 	}
 	if format > stateFormat {
 		return nil, fmt.Errorf("the training state has format %d, but this allot reads up to %d; install a newer one", format, stateFormat)
 	}
-	if err := rewind(); err != nil {
-		return nil, err
-	}
 	digest, stored := crc32.New(castagnoli), uint32(0)
 	_, err = io.CopyN(digest, body, size-4)
-	if err = cmp.Or(err, binary.Read(body, binary.LittleEndian, &stored)); err != nil {
+	if err := cmp.Or(err, binary.Read(body, binary.LittleEndian, &stored)); err != nil {
 		return nil, err
 	}
 	if stored != digest.Sum32() {

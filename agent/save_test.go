@@ -81,7 +81,8 @@ func TestAnInterruptionAnywhereChangesNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	calls, stop := 0, func() {}
 	sc := scenario(env.Options{Reward: func(o env.Outcome) float64 {
-		if calls--; calls == 0 {
+		calls--
+		if calls == 0 {
 			stop()
 		}
 		return o.Reward
@@ -95,7 +96,8 @@ func TestAnInterruptionAnywhereChangesNothing(t *testing.T) {
 		if err := first.Train(ctx); !errors.Is(err, context.Canceled) {
 			t.Fatalf("cancelled after %d rewards: %v", after, err)
 		}
-		if noError(t, second.Load(saved(t, first))); outcome(trained(t, second)) != want {
+		noError(t, second.Load(saved(t, first)))
+		if outcome(trained(t, second)) != want {
 			t.Errorf("cancelled after %d rewards, the run ends otherwise", after)
 		}
 	}
@@ -116,23 +118,20 @@ func TestOnlyTheSeedChangesTheWeights(t *testing.T) {
 	}
 }
 
-func TestACompactStateDropsTheBufferOnlyAtTheEnd(t *testing.T) {
+func TestAStateDropsTheBufferOnlyAtTheEnd(t *testing.T) {
 	for _, start := range []func() *agent.Trainer{
 		onQueue(scenario(env.Options{}), brief(), agent.Options{}),
 		func() *agent.Trainer { return must(agent.NewEnvTrainer(newCorridor, brief(), agent.Options{})) },
 	} {
-		var midway, end bytes.Buffer
 		trainer, loaded := start(), start()
-		noError(t, errors.Join(trainer.Run(context.Background(), 50), trainer.SaveCompact(&midway)))
-		if midway.Len() != saved(t, trainer).Len() {
-			t.Error("an unfinished state lacks something")
+		noError(t, trainer.Run(context.Background(), trainer.Settings().Train.Steps-1))
+		before, end := saved(t, trainer), saved(t, trained(t, trainer))
+		if end.Len() >= before.Len() {
+			t.Errorf("the state has %d bytes at the end, and %d a step before", end.Len(), before.Len())
 		}
-		noError(t, trained(t, trainer).SaveCompact(&end))
-		if full := saved(t, trainer).Len(); end.Len() >= full {
-			t.Errorf("the compact state has %d bytes, and the full one %d", end.Len(), full)
-		}
-		if noError(t, loaded.Load(bytes.NewReader(end.Bytes()))); !loaded.Done() || outcome(loaded) != outcome(trainer) {
-			t.Error("the compact state loads as another run")
+		noError(t, loaded.Load(end))
+		if !loaded.Done() || outcome(loaded) != outcome(trainer) {
+			t.Error("the last state loads as another run")
 		}
 	}
 }

@@ -17,8 +17,8 @@ import (
 //
 // Summed over an episode, the first is the same under every policy and the second is the
 // last potential. So is the third, but for lulls longer than longestLull. On arrival those
-// are gaps between arrivals. At the head they begin when the queue empties, so a policy
-// that empties it sooner is spared a little more of the charge.
+// are gaps between arrivals. At the head of the queue they begin when it empties, so a
+// policy that empties it sooner is spared a little more of the charge.
 type shaping struct {
 	onArrival bool
 	prices    []env.Price            // by site
@@ -30,8 +30,8 @@ type shaping struct {
 	arrived   int
 }
 
-// At the head, time is charged at this share of the whole pool's price. All of it suits a pool
-// that is always busy; under bursts the lulls then swing the value the other way.
+// At the head of the queue, time is charged at this share of the whole pool's price. All of it
+// suits a pool that is always busy; under bursts the lulls then swing the value the other way.
 const chargedShare = 0.5
 
 // A lull counts for at most so many mean gaps, as a trace may pause for days.

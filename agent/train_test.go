@@ -137,7 +137,8 @@ func TestBestIsTheBestOnValidation(t *testing.T) {
 	trainer := trained(t, must(agent.NewTrainer(sc, s, agent.Options{})))
 	least := math.Inf(1)
 	for i, m := range trainer.Metrics() {
-		if least = min(least, m.Cost); m.Step != 100*i {
+		least = min(least, m.Cost)
+		if m.Step != 100*i {
 			t.Errorf("validation %d is at step %d", i, m.Step)
 		}
 	}

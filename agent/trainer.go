@@ -101,9 +101,7 @@ func NewEnvTrainer(newEnv func() Env, s Settings, o Options) (*Trainer, error) {
 	if e.Inputs() < 1 || e.Actions() < 1 {
 		return nil, fmt.Errorf("the environment has %d inputs and %d actions; it needs at least one of each", e.Inputs(), e.Actions())
 	}
-	newHead := func() unmaskedHead {
-		return unmaskedHead{newPlainHead(e.Inputs(), e.Actions(), s.Agent.Head == duelingHeadName), allActions(e.Actions())}
-	}
+	newHead := func() *plainHead { return newPlainHead(e.Inputs(), e.Actions(), s.Agent.Head) }
 	h := newHead()
 	t := &Trainer{
 		settings: s, env: &ownEnv{env: e, validation: newEnv(), head: h, training: s.Train}, head: h,
@@ -128,7 +126,8 @@ func (t *Trainer) prepare(width int, learnersHead head, o Options) (err error) {
 	if t.architecture.observation == fullObservation {
 		spec.LastScale = 0.01 // so that what is known of Q decides at first
 	}
-	if t.acting, err = models.New(spec, s.Train.Engine, s.Train.Seed); err != nil {
+	t.acting, err = models.New(spec, s.Train.Engine, s.Train.Seed)
+	if err != nil {
 		return err
 	}
 	if o.Init != nil {
@@ -136,7 +135,8 @@ func (t *Trainer) prepare(width int, learnersHead head, o Options) (err error) {
 			return fmt.Errorf("cannot start from the checkpoint: %w", err)
 		}
 	}
-	if t.buffer, err = replay.New(s.Replay, width); err != nil {
+	t.buffer, err = replay.New(s.Replay, width)
+	if err != nil {
 		return err
 	}
 	t.learner = &learner{

@@ -92,7 +92,8 @@ func (a *autodiff) run(what purpose, b *Batch, collect func(*program)) (err erro
 	what.rows = max(rows, minRows)
 	p := a.programs[what]
 	if p == nil {
-		if p, err = a.compile(what); err != nil {
+		p, err = a.compile(what)
+		if err != nil {
 			return err
 		}
 		if len(a.programs) == maxPrograms {

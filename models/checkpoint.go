@@ -63,12 +63,14 @@ func (c *Checkpoint) layout() (l layout, err error) {
 	if err := c.Spec.check(); err != nil {
 		return nil, err
 	}
+	l = c.custom
 	if c.Spec.Custom == nil {
-		if l, err = denseLayout(c.Spec); err != nil {
-			return nil, err
-		}
-	} else if l = c.custom; l == nil {
-		return nil, errors.New("a custom network's checkpoint must come from Network.Checkpoint or Decode")
+		l, err = denseLayout(c.Spec)
+	} else if l == nil {
+		err = errors.New("a custom network's checkpoint must come from Network.Checkpoint or Decode")
+	}
+	if err != nil {
+		return nil, err
 	}
 	return l, checkWeights(c.Weights, l)
 }

@@ -3,6 +3,7 @@ package models
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"gorgonia.org/gorgonia"
@@ -23,13 +24,7 @@ func variable(g *gorgonia.ExprGraph, name string, backing []float32, shape ...in
 	return gorgonia.NewTensor(g, tensor.Float32, len(shape), gorgonia.WithShape(shape...), gorgonia.WithName(name), gorgonia.WithValue(value))
 }
 
-func ones(n int) []float32 {
-	s := make([]float32, n)
-	for i := range s {
-		s[i] = 1
-	}
-	return s
-}
+func ones(n int) []float32 { return slices.Repeat([]float32{1}, n) }
 
 // denseExpression applies the built-in layers; params alternates weight and bias.
 func denseExpression(x *gorgonia.Node, params gorgonia.Nodes) *gorgonia.Node {

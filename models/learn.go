@@ -52,7 +52,8 @@ func (n *Network) Learn(b *Batch, o *Optimizer, rate float32) (loss float32, err
 	if n.grad == nil {
 		n.grad = simd.Aligned(len(n.weights))
 	}
-	if loss, err = n.engine.gradient(n.grad, b, o.Huber); err != nil {
+	loss, err = n.engine.gradient(n.grad, b, o.Huber)
+	if err != nil {
 		return 0, err
 	}
 	if !finite(loss) {
@@ -104,9 +105,7 @@ func (o *Optimizer) step(weights, grad []float32, norm, rate float32) {
 	if len(o.Mean) == 0 {
 		o.Mean, o.Square = simd.Aligned(len(weights)), simd.Aligned(len(weights))
 		if o.Kind == "rmsprop" {
-			for i := range o.Square {
-				o.Square[i] = 1
-			}
+			repeat(o.Square, []float32{1})
 		}
 	}
 	o.Steps++

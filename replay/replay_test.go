@@ -55,7 +55,8 @@ func TestSumTreeStaysInProportion(t *testing.T) {
 		last := want[len(want)-1]
 		sums, want = append(sums, tree.total(), 2*tree.total()), append(want, last, last)
 		got := make([]int, len(sums))
-		if tree.find(sums, got); !slices.Equal(got, want) {
+		tree.find(sums, got)
+		if !slices.Equal(got, want) {
 			t.Errorf("capacity %d: found %v, want %v", capacity, got, want)
 		}
 	}
@@ -169,11 +170,13 @@ func TestSamplesAreWhatHappened(t *testing.T) {
 					want := Transition{State: s.State, Action: at, Discount: 1, Weight: 1, Slot: s.Slot}
 					for end := at + steps; at < end && d[at].stepped; at++ {
 						want.Reward, want.Span = want.Reward+want.Discount*d[at].reward, want.Span+want.Discount
-						if want.Discount /= 2; d[at].terminated {
+						want.Discount /= 2
+						if d[at].terminated {
 							want.Discount = 0
 						}
 					}
-					if want.Next = []float32{float32(at)}; !reflect.DeepEqual(s, want) {
+					want.Next = []float32{float32(at)}
+					if !reflect.DeepEqual(s, want) {
 						t.Fatalf("capacity %d, %d steps: sampled %+v, want %+v", capacity, steps, s, want)
 					}
 				}

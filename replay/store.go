@@ -65,7 +65,8 @@ func (b *Buffer) Load(r io.Reader) error {
 	}
 	if b.used > 0 { // a new buffer's pages stay untouched
 		clear(b.steps)
-		if b.count = 0; b.tree != nil {
+		b.count = 0
+		if b.tree != nil {
 			b.tree = newSumTree(len(b.steps))
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	triesPerTask = 2
 )
 
-// balance is the local search for graphs too large to be improved one move at a
+// balance is the search for graphs too large to be improved one move at a
 // time. It makes many moves that even out the resources' loads, which is cheap
 // to tell, and only then schedules. The number of moves doubles after a gain
 // and halves after a loss.

@@ -43,7 +43,7 @@ func (s *search) flipCluster(v int32) {
 	}
 }
 
-// across is the task that x, a neighbour of task v, is or connects v to.
+// taskAcross is the task that x, a neighbour of task v, is or connects v to.
 func (s *search) taskAcross(x, v int32) int32 {
 	if o := &s.operations[x]; o.from != v {
 		return o.from

@@ -3,6 +3,7 @@ package plan
 import (
 	"math"
 	"slices"
+	"sort"
 )
 
 // A timeline tells when one unit of a resource is idle.
@@ -17,15 +18,7 @@ type gap struct{ from, to float64 }
 
 // firstGap is the first gap that lasts until t, or len(l.gaps).
 func (l *timeline) firstGap(t float64) int {
-	lo, hi := 0, len(l.gaps)
-	for lo < hi {
-		if mid := (lo + hi) / 2; l.gaps[mid].to*tieRatio < t {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
-	}
-	return lo
+	return sort.Search(len(l.gaps), func(i int) bool { return l.gaps[i].to*tieRatio >= t })
 }
 
 // find returns the earliest start from ready on of something that takes dur,

@@ -71,7 +71,8 @@ func replace(path string, write func(io.Writer) error) error {
 	if exists {
 		_ = f.Chmod(old.Mode().Perm()) // not every file system has permissions
 	}
-	if err = fill(f, write); err == nil {
+	err = fill(f, write)
+	if err == nil {
 		err = f.Sync()
 	}
 	if closeErr := f.Close(); err == nil {

@@ -22,9 +22,10 @@ const header = "allot cache 1\n"
 // Dir is the program's cache folder: $ALLOT_CACHE, or allot in the user's cache
 // folder. It is "", for no cache, when ALLOT_CACHE is "off".
 func Dir() string {
-	if dir := os.Getenv("ALLOT_CACHE"); dir == "off" {
+	switch dir := os.Getenv("ALLOT_CACHE"); {
+	case dir == "off":
 		return ""
-	} else if dir != "" {
+	case dir != "":
 		return dir
 	}
 	dir, err := os.UserCacheDir()

@@ -49,7 +49,8 @@ func TestDamageCostsOnlyTime(t *testing.T) {
 		func(b []byte) []byte { b[len(b)-1] += 2; return b },
 	} {
 		data, err := os.ReadFile(paths[0])
-		if err = errors.Join(err, os.WriteFile(paths[0], damage(data), 0o666)); err != nil {
+		err = errors.Join(err, os.WriteFile(paths[0], damage(data), 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 		c.get(t, dir, "a", int64(2+i))
@@ -68,7 +69,8 @@ func TestFailuresAreNotKept(t *testing.T) {
 
 func TestDir(t *testing.T) {
 	for set, want := range map[string]string{"off": "", "here": "here"} {
-		if t.Setenv("ALLOT_CACHE", set); Dir() != want {
+		t.Setenv("ALLOT_CACHE", set)
+		if Dir() != want {
 			t.Errorf("ALLOT_CACHE=%s gives %q", set, Dir())
 		}
 	}

@@ -33,7 +33,8 @@ func TestOneHolderAtATime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if next(); Held(path) {
+	next()
+	if Held(path) {
 		t.Error("the lock outlives its holder")
 	}
 }

@@ -98,7 +98,8 @@ func TestLayerAndItsGradients(t *testing.T) {
 func TestReLUKeepsNaN(t *testing.T) {
 	eachSet(t, func(r *rig) {
 		y := r.random(1)
-		if Layer(y, []float32{nan}, r.random(1), r.random(1), 1, 1, true); !math.IsNaN(float64(y[0])) {
+		Layer(y, []float32{nan}, r.random(1), r.random(1), 1, 1, true)
+		if !math.IsNaN(float64(y[0])) {
 			r.Errorf("got %v, which hides a divergence", y[0])
 		}
 	})

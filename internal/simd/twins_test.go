@@ -73,7 +73,8 @@ func TestCombineGivesEqualColumnsEqualSums(t *testing.T) {
 			rows = append(rows, slices.Repeat([]float32{v}, n)...)
 		}
 		dst := r.random(n)
-		if Combine(dst, r.random(terms), rows); slices.Min(dst) != slices.Max(dst) {
+		Combine(dst, r.random(terms), rows)
+		if slices.Min(dst) != slices.Max(dst) {
 			r.Errorf("the sums differ: %v", dst)
 		}
 	})

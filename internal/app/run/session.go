@@ -170,7 +170,7 @@ func (s *session) saveState() error {
 	if slices.ContainsFunc(s.trainer.Last().Weights, func(w float32) bool { return !results.Number(w).Known() }) {
 		return fmt.Errorf("%w at step %d: the weights are not finite; try a lower agent.lr", models.ErrDiverged, s.trainer.Steps())
 	}
-	return atomicfile.Write(s.folder.path(stateFile), s.trainer.SaveCompact)
+	return atomicfile.Write(s.folder.path(stateFile), s.trainer.Save)
 }
 
 // saveWeights writes the latest last, as they tell how far the run is.
