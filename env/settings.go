@@ -77,6 +77,7 @@ func (s Settings) Validate() error {
 		check.Between("objective.miss_weight", s.Objective.MissWeight, 0, huge),
 		check.Between("runtime_noise", s.RuntimeNoise, 0, 3),
 		s.Users.validate(),
+		s.Reading.Validate(),
 	)
 	for _, time := range s.Objective.BestRunTimes {
 		err = cmp.Or(err, check.Between(keyBestRun, time, 0, math.MaxFloat64))

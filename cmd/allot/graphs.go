@@ -1,7 +1,9 @@
 package main
 
 import (
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,8 +35,26 @@ type libraryFlags struct {
 
 func (f *libraryFlags) add(cmd *cobra.Command) {
 	f.scenarioFlags.add(cmd)
+	f.addReading(cmd)
 	cmd.Flags().StringVar(&f.graph, "graph", "", "take only the graph of this `NAME`")
 }
+
+// addReading gives each setting of the graph readers a flag that is short for --set.
+func (f *scenarioFlags) addReading(cmd *cobra.Command) {
+	for field := range reflect.TypeFor[format.Options]().Fields() {
+		key := field.Tag.Get("yaml")
+		add := cmd.Flags().Func
+		if field.Type.Kind() == reflect.Bool {
+			add = cmd.Flags().BoolFunc
+		}
+		add(strings.ReplaceAll(key, "_", "-"), field.Tag.Get("doc"), func(value string) error {
+			f.Sets = append(f.Sets, key+"="+value)
+			return nil
+		})
+	}
+}
+
+var errNoGraphs = usagef("name a file, folder or glob of graphs; allot graphs generate writes the default ones")
 
 // selection is the graphs that a command line names, and the settings for them.
 type selection struct {
@@ -56,7 +76,7 @@ func (f *libraryFlags) open(s streams, paths []string) (sel selection, err error
 	given := chosen.Env
 	if len(given.Graphs) == 0 {
 		if given.Graphs = paths; len(paths) == 0 {
-			return sel, usagef("name a file, folder or glob of graphs; allot graphs generate writes the default ones")
+			return sel, errNoGraphs
 		}
 	}
 	if sel.graphs, sel.settings, err = env.LoadLibrary(given, env.Options{Warn: s.console.Warn}); err != nil {
@@ -66,18 +86,40 @@ func (f *libraryFlags) open(s streams, paths []string) (sel selection, err error
 		sel.autoFrom = len(sel.graphs)
 	}
 	if len(paths) > 0 && !slices.Equal(paths, given.Graphs) {
-		if sel.graphs, err = format.Load(paths, s.console.Warn); err != nil {
+		if sel.graphs, err = given.Reading.Load(paths, s.console.Warn); err != nil {
 			return sel, err
 		}
 	}
-	if f.graph != "" {
-		g, err := findGraph(sel.graphs, f.graph)
-		if err != nil {
-			return sel, err
-		}
-		sel.graphs = []*graphs.Graph{g}
+	sel.graphs, err = f.narrow(sel.graphs)
+	return sel, err
+}
+
+// inspect is open for a command that scores nothing, and so takes graphs without work too.
+func (f *libraryFlags) inspect(s streams, paths []string) ([]*graphs.Graph, error) {
+	chosen, err := f.settings(s)
+	if err != nil {
+		return nil, err
 	}
-	return sel, nil
+	if len(paths) == 0 {
+		paths = chosen.Env.Graphs
+	}
+	if len(paths) == 0 {
+		return nil, errNoGraphs
+	}
+	library, err := chosen.Env.Reading.Inspect(paths, s.console.Warn)
+	if err != nil {
+		return nil, err
+	}
+	return f.narrow(library)
+}
+
+// narrow applies --graph.
+func (f *libraryFlags) narrow(library []*graphs.Graph) ([]*graphs.Graph, error) {
+	if f.graph == "" {
+		return library, nil
+	}
+	g, err := findGraph(library, f.graph)
+	return []*graphs.Graph{g}, err
 }
 
 func findGraph(library []*graphs.Graph, name string) (*graphs.Graph, error) {

@@ -16,6 +16,7 @@ import (
 
 type convertOptions struct {
 	libraryOutput
+	reading scenarioFlags
 	weights []string
 }
 
@@ -31,6 +32,8 @@ func newGraphsConvert(s streams) *cobra.Command {
 		RunE: func(_ *cobra.Command, paths []string) error { return o.run(s, paths) },
 	}
 	o.add(cmd)
+	o.reading.addReading(cmd)
+	cmd.Flags().StringArrayVar(&o.reading.Sets, "set", nil, "change a setting that says how graphs are read, as `KEY=VALUE` (repeatable)")
 	cmd.Flags().StringArrayVar(&o.weights, "weight", nil, "say how often users draw a graph, as `NAME=WEIGHT` (repeatable; others keep theirs, or 1)")
 	return cmd
 }
@@ -43,7 +46,12 @@ func (o *convertOptions) run(s streams, paths []string) error {
 	if err := refuseOverwriting(overwrite.Inputs{Graphs: paths}, o.path); err != nil {
 		return err
 	}
-	library, err := format.Load(paths, s.console.Warn)
+	chosen, err := o.reading.settings(s)
+	if err != nil {
+		return err
+	}
+	// Load, not Inspect: the new file would hide any doubt from those that score it.
+	library, err := chosen.Env.Reading.Load(paths, s.console.Warn)
 	if err != nil {
 		return err
 	}

@@ -21,12 +21,12 @@ func newGraphsInfo(s streams) *cobra.Command {
 work only, and edge data leaves out inputs and outputs.`,
 		Example: `  allot graphs info workflows/ 'dax/*.xml.gz'`,
 		RunE: func(_ *cobra.Command, paths []string) error {
-			sel, err := flags.open(s, paths)
+			library, err := flags.inspect(s, paths)
 			if err != nil {
 				return err
 			}
 			var infos []graphInfo
-			for _, g := range sel.graphs {
+			for _, g := range library {
 				infos = append(infos, infoOf(g))
 			}
 			if asJSON {

@@ -25,6 +25,8 @@ type alibabaRow struct {
 var (
 	// alibabaTask matches J4_2_3: task 4, after tasks 2 and 3.
 	alibabaTask = regexp.MustCompile(`^[A-Za-z]+(\d+)(?:_|$)`)
+	oneInstance = regexp.MustCompile(`^(1([.,]0*)?)?$`)
+	oneCore     = regexp.MustCompile(`^(100([.,]0*)?)?$`)
 	notDigit    = regexp.MustCompile(`\D`)
 )
 
@@ -41,26 +43,17 @@ func readAlibaba(text []byte, src *source) ([]*graphs.Graph, error) {
 		return nil, err
 	}
 	var library []*graphs.Graph
-	var cycle error
+	var damage error
 	for _, job := range jobs {
-		b, err := linkAlibabaJob(job, src)
+		found, err := job.graph(src)
 		if err != nil {
-			return nil, fmt.Errorf("job %.80q: %w", job.name, err)
-		}
-		// The trace cuts names at 50 characters, which can turn parent 101 into parent 1.
-		if _, err := b.Order(); err != nil {
-			src.notes.add("jobs skipped for a cycle", fmt.Sprintf("%.80q in %s", job.name, src.path))
-			cycle = cmp.Or(cycle, fmt.Errorf("job %.80q: %w", job.name, err))
-			continue
-		}
-		found, err := b.finish()
-		if err != nil {
-			return nil, fmt.Errorf("job %.80q: %w", job.name, err)
+			src.notes.add("jobs skipped for a cycle or for a missing or repeated task", fmt.Sprintf("%.80q in %s", job.name, src.path))
+			damage = cmp.Or(damage, fmt.Errorf("job %.80q: %w", job.name, err))
 		}
 		library = append(library, found...)
 	}
 	if library == nil {
-		return nil, cmp.Or(cycle, errors.New("there are no rows below the header"))
+		return nil, cmp.Or(damage, errors.New("there are no rows below the header"))
 	}
 	return library, nil
 }
@@ -90,7 +83,7 @@ func alibabaJobs(table datafile.Table, src *source) ([]*alibabaJob, error) {
 		if start == 0 || end < start {
 			src.note("tasks without a start or with an end before it, set to 0 work")
 		}
-		if differs(row.At(c.Instances), 1) || differs(row.At(c.CPU), 100) {
+		if !oneInstance.MatchString(row.At(c.Instances)) || !oneCore.MatchString(row.At(c.CPU)) {
 			src.note("tasks whose instance_num is not 1 or whose plan_cpu is not 100, which is not counted: each runs once, on one core")
 		}
 		job := byName[name]
@@ -111,22 +104,16 @@ func alibabaJobs(table datafile.Table, src *source) ([]*alibabaJob, error) {
 	return jobs, nil
 }
 
-// differs reports whether a cell is filled with anything but the usual number.
-func differs(cell string, usual float64) bool {
-	x, err := number("", strings.Replace(cell, ",", ".", 1))
-	return strings.TrimSpace(cell) != "" && (err != nil || x != usual)
-}
-
-// linkAlibabaJob makes a job's tasks, and the edges that their names spell.
-func linkAlibabaJob(job *alibabaJob, src *source) (*builder, error) {
+// graph makes a job's tasks, and the edges that their names spell. The trace cuts names
+// at 50 characters, which can turn parent 101 into parent 1 and so close a cycle.
+func (job *alibabaJob) graph(src *source) ([]*graphs.Graph, error) {
 	b := newBuilder(src)
 	b.Name = job.name
 	numbered := make(map[string]int)
 	var tokens []string   // by task: what follows its number
 	var rows []alibabaRow // by task
 	for _, row := range job.rows {
-		if _, ok := b.tasks[row.task]; ok {
-			src.note("repeated rows of a task, of which the first counts")
+		if task, ok := b.tasks[row.task]; ok && rows[task] == row {
 			continue
 		}
 		task, err := b.addTask(row.task, 0)
@@ -135,12 +122,11 @@ func linkAlibabaJob(job *alibabaJob, src *source) (*builder, error) {
 		}
 		tokens, rows = append(tokens, ""), append(rows, row)
 		if m := alibabaTask.FindStringSubmatch(row.task); m != nil {
-			tokens[task] = row.task[len(m[0]):]
-			if _, ok := numbered[strings.TrimLeft(m[1], "0")]; ok {
-				src.note("tasks whose number is taken, so that others depend on the first alone")
-			} else {
-				numbered[strings.TrimLeft(m[1], "0")] = task
+			number := strings.TrimLeft(m[1], "0")
+			if _, ok := numbered[number]; ok {
+				return nil, fmt.Errorf("two tasks have the number %.20s", m[1])
 			}
+			tokens[task], numbered[number] = row.task[len(m[0]):], task
 		}
 	}
 	for task, list := range tokens {
@@ -150,14 +136,15 @@ func linkAlibabaJob(job *alibabaJob, src *source) (*builder, error) {
 			}
 			parent, ok := numbered[strings.TrimLeft(token, "0")]
 			if !ok {
-				src.notes.add("dependencies on a task that has no row, dropped", fmt.Sprintf("parent %.20s of %.80q in job %.80q of %s", token, b.Tasks[task].ID, job.name, src.path))
-			} else if _, err := b.addEdge(parent, task, 0); err != nil {
+				return nil, fmt.Errorf("parent %.20s of task %.80q has no row", token, b.Tasks[task].ID)
+			}
+			if _, err := b.addEdge(parent, task, 0); err != nil {
 				return nil, err
 			}
 		}
 	}
 	setAlibabaWork(&b.Graph, rows)
-	return b, nil
+	return b.finish()
 }
 
 // setAlibabaWork counts each task's time from when it could run. A task is often

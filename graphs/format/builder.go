@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
@@ -19,6 +20,7 @@ func newBuilder(src *source) *builder {
 	return &builder{src: src, tasks: make(map[string]int), edges: make(map[[2]int]int)}
 }
 
+// addTask takes NaN for work that is not given.
 func (b *builder) addTask(id string, work float64) (int, error) {
 	if _, ok := b.tasks[id]; ok && id != "" {
 		return 0, fmt.Errorf("two tasks have the id %.80q", id)
@@ -30,60 +32,58 @@ func (b *builder) addTask(id string, work float64) (int, error) {
 		return 0, datafile.Exceeded(datafile.MaxTasks, "tasks")
 	}
 	b.tasks[id] = len(b.Tasks)
-	b.Tasks = append(b.Tasks, graphs.Task{ID: id, Work: b.work(work)})
+	b.Tasks = append(b.Tasks, graphs.Task{ID: id, Work: b.work(id, work)})
 	return len(b.Tasks) - 1, nil
 }
 
-// addEdge adds an edge unless it is there already.
-func (b *builder) addEdge(from, to int, data float64) (added bool, err error) {
-	if _, ok := b.edges[[2]int{from, to}]; ok {
-		return false, nil
+// addEdge adds an edge unless it is there already, and gives its index.
+func (b *builder) addEdge(from, to int, data float64) (int, error) {
+	if edge, ok := b.edges[[2]int{from, to}]; ok {
+		return edge, nil
 	}
 	if len(b.Edges) == datafile.MaxEdges {
-		return false, datafile.Exceeded(datafile.MaxEdges, "edges")
+		return 0, datafile.Exceeded(datafile.MaxEdges, "edges")
 	}
 	b.edges[[2]int{from, to}] = len(b.Edges)
-	b.Edges = append(b.Edges, graphs.Edge{From: from, To: to, Data: b.size(data)})
-	return true, nil
+	b.Edges = append(b.Edges, graphs.Edge{From: from, To: to, Data: b.size(b.Tasks[from].ID, data)})
+	return len(b.Edges) - 1, nil
 }
 
 // link is addEdge by ids.
-func (b *builder) link(parent, child string, data float64) (added bool, err error) {
+func (b *builder) link(parent, child string, data float64) (int, error) {
 	from, ok := b.tasks[parent]
 	if !ok {
-		return false, fmt.Errorf("task %.80q has the unknown parent %.80q", child, parent)
+		return 0, fmt.Errorf("task %.80q has the unknown parent %.80q", child, parent)
 	}
 	to, ok := b.tasks[child]
 	if !ok {
-		return false, fmt.Errorf("task %.80q has the unknown child %.80q", parent, child)
+		return 0, fmt.Errorf("task %.80q has the unknown child %.80q", parent, child)
 	}
 	return b.addEdge(from, to, data)
 }
 
-// linkParallel is link for formats in which two tasks may have several edges, each with its own data.
-func (b *builder) linkParallel(parent, child string, data float64) error {
-	added, err := b.link(parent, child, data)
-	if err == nil && !added {
-		b.src.note("parallel edges joined, with their data added up")
-		b.Edges[b.edges[[2]int{b.tasks[parent], b.tasks[child]}]].Data += b.size(data)
-	}
-	return err
+func (b *builder) work(task string, x float64) float64 {
+	return b.known(x, b.src.MissingWork, task, "tasks whose work is missing or negative",
+		"set missing_work to their work or, if an attribute holds it, work_attribute to its name")
 }
 
-// work repairs a task's work. Some generators draw it from a normal distribution.
-func (b *builder) work(x float64) float64 {
-	if x < 0 {
-		b.src.note("negative run times set to 0")
-	}
-	return max(x, 0)
+func (b *builder) size(owner string, x float64) float64 {
+	return b.known(x, b.src.MissingData, owner, "sizes that are missing or negative", "set missing_data to the size that they stand for")
 }
 
-// size repairs an amount of data.
-func (b *builder) size(x float64) float64 {
-	if x < 0 {
-		b.src.note("negative sizes set to 0")
+// known gives x, or what stands for it if it is NaN or negative.
+func (b *builder) known(x float64, standIn *float64, owner, what, advice string) float64 {
+	switch {
+	case x >= 0:
+		return x
+	case x < 0 && b.src.format == "DAX": // Pegasus's generator draws from normal distributions
+		b.src.note("negative run times and sizes set to 0")
+	case standIn != nil:
+		return *standIn
+	default:
+		b.src.doubt(what, owner, advice)
 	}
-	return max(x, 0)
+	return 0
 }
 
 // finish gives the graph, as a library of one, if it is valid.
@@ -95,12 +95,13 @@ func (b *builder) finish() ([]*graphs.Graph, error) {
 	return []*graphs.Graph{&g}, nil
 }
 
-const (
-	noteNoWork        = "tasks without a run time, set to 0"
-	noteNoData        = "dependencies without a size, set to 0"
-	noteNoEdges       = "workflows that list no dependencies, so their tasks are independent"
-	noteRepeatedEdges = "repeated edges counted once"
-)
-
 // number reads a finite number, or 0 from "". The error calls it by name.
 func number(name, text string) (float64, error) { return datafile.Scalar(text).Float(name) }
+
+// given is number, but gives NaN for "".
+func given(name, text string) (float64, error) {
+	if text == "" {
+		return math.NaN(), nil
+	}
+	return number(name, text)
+}

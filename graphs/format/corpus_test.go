@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,17 +58,18 @@ func TestPublicFiles(t *testing.T) {
 	}
 }
 
-// TestReportedFiles reads small files that fail as real ones once did.
-func TestReportedFiles(t *testing.T) {
+// TestSmallFiles reads made-up files in the shapes of real ones.
+func TestSmallFiles(t *testing.T) {
 	says := map[string]string{
-		"reported/file_from_grandparent.json": "cross no edge",
-		"reported/writer_is_no_ancestor.dax":  "no ancestor",
 		"reported/no_outputs.json":            "no output files",
 		"reported/file_edited_in_place.json":  "edited in place",
 		"reported/files_but_no_parents.json":  "taken from their files",
 		"reported/key_twice.json":             "given twice",
+		"misread/unknown_work.dot":            "work_attribute",
+		"misread/node_link_unknown_data.json": "data_attribute",
+		"misread/stray_byte_in_name.dot":      "line 4: ",
 	}
-	for _, row := range expected(t, "reported.csv") {
+	for _, row := range slices.Concat(expected(t, "reported.csv"), expected(t, "misread.csv")) {
 		file, kind, right := row[0], row[1], row[2]
 		if kind != "graph" {
 			continue
@@ -75,9 +77,10 @@ func TestReportedFiles(t *testing.T) {
 		library, warnings, err := load(corpus.Path(t, file))
 		said := fmt.Sprint(warnings, err)
 		switch {
-		case (err != nil) != (right == "error"), right == "warning" && len(warnings) != 1, !strings.Contains(said, says[file]):
+		case err != nil && !strings.HasSuffix(right, "error"), err == nil && right == "error",
+			right == "warning" && len(warnings) != 1, !strings.Contains(said, says[file]):
 			t.Errorf("%s: got %s, want %s: %s", file, said, right, row[len(row)-1])
-		case right == "figures":
+		case err == nil:
 			checkFigures(t, file, row[4:9], library...)
 		}
 	}

@@ -2,12 +2,10 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
@@ -16,53 +14,13 @@ import (
 var (
 	errUnknownFormat = errors.New("not a graph in a known format (native JSON, WfFormat, DAX, DOT, STG, TGFF, SAGA JSON, node-link JSON, Alibaba batch_task.csv)")
 	errOtherJSON     = errors.New(`the JSON holds no graph: it has no "tasks" (native), "workflow" (WfFormat), "task_graph" (SAGA) or "nodes" with edges (node-link)`)
+
+	jsonStart     = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+	namesGraphKey = regexp.MustCompile(`"(tasks|edges|work|workflow|task_graph|directed)"\s*:`)
+	workKey       = regexp.MustCompile(`"work"\s*:\s*\d`)
 )
 
-// The units of work and data.
-const (
-	unstatedUnits   = "no stated units"
-	secondsAndBytes = "seconds and bytes"
-)
-
-// source is the file that a reader works on.
-type source struct {
-	path          string
-	notes         *notes
-	format, units string // the reader sets these
-}
-
-// note counts a repair.
-func (s *source) note(what string) { s.notes.add(what, s.path) }
-
-// noteBytes counts a repair, and the bytes that it concerns.
-func (s *source) noteBytes(what string, bytes float64) { s.notes.addBytes(what, s.path, bytes) }
-
-// base is the file's name without .gz.
-func (s *source) base() string {
-	name := strings.ToValidUTF8(filepath.Base(s.path), "\uFFFD")
-	if ext := filepath.Ext(name); strings.EqualFold(ext, ".gz") && ext != name {
-		return strings.TrimSuffix(name, ext)
-	}
-	return name
-}
-
-func (s *source) ending() string { return strings.ToLower(filepath.Ext(s.base())) }
-
-// stem is the name for a graph that brings none.
-func (s *source) stem() string {
-	name := s.base()
-	if ext := filepath.Ext(name); ext != name && (s.claimsGraph() || slices.Contains([]string{".xml", ".csv", ".tsv", ".txt"}, s.ending())) {
-		return strings.TrimSuffix(name, ext)
-	}
-	return name
-}
-
-// claimsGraph tells a damaged graph, which must not be passed over, from a README.
-func (s *source) claimsGraph() bool {
-	return slices.Contains([]string{".json", ".dax", ".dot", ".gv", ".stg", ".tgff"}, s.ending())
-}
-
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]])`)
+type reader func(text []byte, src *source) ([]*graphs.Graph, error)
 
 // read tells the format by content, and gives valid graphs.
 func read(text []byte, src *source) ([]*graphs.Graph, error) {
@@ -74,32 +32,27 @@ func read(text []byte, src *source) ([]*graphs.Graph, error) {
 	case root == "adag":
 		return readDAX(text, src)
 	case root == "graphml":
-		return nil, errGraphML
+		return nil, &notReadError{"GraphML", viaNetworkx}
 	case isTGFF(text):
 		return readTGFF(text, src)
 	case isDOT(text):
 		return readDOT(text, src)
 	case isSTG(text):
-		return readSTG(text, src)
+		library, err := readSTG(text, src)
+		if err != nil && isMatrix(text) { // which may start with its size too
+			err = errMatrix
+		}
+		return library, err
 	case isAlibaba(text):
 		return readAlibaba(text, src)
-	case pegasus5Key.Match(text[:min(len(text), datafile.MaxLineBytes)]):
-		return nil, errPegasus5
 	}
-	// The content is damaged. The reader that the name points to can best say how.
-	switch src.ending() {
-	case ".json":
-		return readJSON(text, src)
-	case ".dax":
-		return readDAX(text, src)
-	case ".dot", ".gv":
-		return readDOT(text, src)
-	case ".stg":
-		return readSTG(text, src)
-	case ".tgff":
-		return readTGFF(text, src)
+	foreign := notRead(text)
+	if foreign == nil && src.claimsGraph() {
+		// The content is damaged. The reader that the name points to can best say how.
+		byEnding := map[string]reader{".json": readJSON, ".dax": readDAX, ".dot": readDOT, ".gv": readDOT, ".stg": readSTG, ".tgff": readTGFF}
+		return byEnding[src.ending()](text, src)
 	}
-	return nil, errUnknownFormat
+	return nil, cmp.Or(foreign, errUnknownFormat)
 }
 
 // present notes that a key is there, without keeping its value.
@@ -112,18 +65,18 @@ func (p *present) UnmarshalJSON([]byte) error {
 
 // topKeys tell the JSON formats apart.
 type topKeys struct {
-	Tasks, Edges, Dependencies, Workflow             present
-	Nodes, Links, Directed, Adjacency, Pegasus, Jobs present
-	TaskGraph                                        present `json:"task_graph"`
+	Tasks, Edges, Dependencies, Workflow          present
+	Graph, Nodes, Links, Adjacency, Pegasus, Jobs present
+	TaskGraph                                     present `json:"task_graph"`
 }
 
 func readJSON(text []byte, src *source) ([]*graphs.Graph, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
-		return readNativeArray(text, src)
+		return readArray(text, src)
 	}
 	var has topKeys
 	if err := datafile.DecodeJSON(text, &has); err != nil {
-		if !src.claimsGraph() && !namesGraphKey.Match(text) && !bytes.Contains(text, []byte(`"directed"`)) {
+		if src.ending() != ".json" && !namesGraphKey.Match(text) {
 			return nil, errUnknownFormat // JSON Lines of a log, say
 		}
 		return nil, err
@@ -133,19 +86,16 @@ func readJSON(text []byte, src *source) ([]*graphs.Graph, error) {
 		return readWfFormat(text, src)
 	case bool(has.TaskGraph || has.Tasks && has.Dependencies && !has.Edges):
 		return readSAGA(text, src)
-	case bool(has.Nodes && !has.Tasks && (has.Links || has.Edges && has.Directed)):
-		return readNodeLink(text, src)
 	case bool(has.Nodes && has.Adjacency):
 		return nil, errAdjacency
+	case bool(!has.Tasks && (has.Graph && !has.Nodes && !has.Edges || has.Nodes && (has.Links || has.Edges))):
+		return readNodeLink(text, src)
 	case bool(has.Pegasus && has.Jobs):
 		return nil, &notReadError{"Pegasus 5 JSON", errPegasus5.advice}
 	case bool(has.Tasks || has.Edges) || workKey.Match(text): // the latter, for a mistyped "tasks"
 		return readNative(text, src)
+	case isMatrix(text):
+		return nil, errMatrix
 	}
 	return nil, errOtherJSON
 }
-
-var (
-	namesGraphKey = regexp.MustCompile(`"(tasks|edges|work|workflow|task_graph)"\s*:`)
-	workKey       = regexp.MustCompile(`"work"\s*:\s*\d`)
-)

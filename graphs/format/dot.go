@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/graphs"
@@ -29,32 +28,16 @@ func isDOT(text []byte) bool {
 // dotDefaults are the attributes of a graph, and those that its nodes and edges start with.
 type dotDefaults struct{ graph, node, edge attributes }
 
-// dotSubgraph is what a graph or a subgraph has set itself. It has that again when it is reopened.
-type dotSubgraph struct {
-	dotDefaults
-	named map[string]*dotSubgraph // the subgraphs directly within it
-}
-
 // dotScope is an open subgraph, with the defaults in force there.
 type dotScope struct {
-	own        *dotSubgraph
+	own        *dotDefaults // those that it has set itself, and has again when it is reopened
 	node, edge attributes
 	depth      int
 }
 
-// enter opens the subgraph of this name, or a new one for "".
-func (s dotScope) enter(name string) dotScope {
-	inner := s.own.named[name]
-	if inner == nil {
-		inner = new(dotSubgraph)
-	}
-	if name != "" {
-		if s.own.named == nil {
-			s.own.named = make(map[string]*dotSubgraph)
-		}
-		s.own.named[name] = inner
-	}
-	return dotScope{inner, s.node.with(inner.node...), s.edge.with(inner.edge...), s.depth + 1}
+type subgraphName struct {
+	within *dotDefaults
+	name   string
 }
 
 // dotParser reads DOT by recursive descent. After an error it meets only dotEnd,
@@ -62,23 +45,28 @@ func (s dotScope) enter(name string) dotScope {
 type dotParser struct {
 	dotScanner
 	token dotToken
-	parts int // tasks and edges that the file has asked for, repeated ones too
-	dotGraph
+	parts int // tasks, edges and attributes that the file has asked for, repeated ones too
+
+	// The graph being read:
+	*attributed
+	strict    bool
+	subgraphs map[subgraphName]*dotDefaults
+	mentioned []int // tasks in the order met; a subgraph's are a stretch of it
 }
 
 func readDOT(text []byte, src *source) ([]*graphs.Graph, error) {
-	src.format, src.units = "DOT", "operations and bytes"
+	src.format = "DOT"
 	p := dotParser{dotScanner: dotScanner{rest: string(text), line: 1}}
 	p.advance()
 	var library []*graphs.Graph
 	var ids []string
 	for p.token.kind != dotEnd || library == nil {
-		p.dotGraph = dotGraph{builder: newBuilder(src)}
+		p.attributed, p.subgraphs, p.mentioned = newAttributed(src), make(map[subgraphName]*dotDefaults), nil
 		id, as := p.graph()
 		if p.err != nil {
 			return nil, p.err
 		}
-		found, err := p.build(as)
+		found, err := buildDOT(p.attributed, as)
 		if err != nil && (library != nil || p.token.kind != dotEnd) {
 			return nil, fmt.Errorf("graph %d, %.80q: %w", len(library)+1, id, err)
 		} else if err != nil {
@@ -125,7 +113,7 @@ func (p *dotParser) expect(kind string) string {
 }
 
 func (p *dotParser) graph() (id string, as attributes) {
-	p.accept("strict")
+	p.strict = p.accept("strict")
 	if p.token.kind == "graph" {
 		p.stop(errors.New("the graph is undirected; tasks need a digraph"))
 	}
@@ -133,7 +121,7 @@ func (p *dotParser) graph() (id string, as attributes) {
 	if p.token.kind == dotID {
 		id = p.expect(dotID)
 	}
-	root := new(dotSubgraph)
+	root := new(dotDefaults)
 	p.block(dotScope{own: root, depth: 1})
 	p.accept(";")
 	return id, root.graph
@@ -149,14 +137,14 @@ func (p *dotParser) block(scope dotScope) {
 		switch {
 		case p.accept(";"):
 		case p.accept("graph"):
-			own.graph = own.graph.with(p.attributes()...)
+			own.graph = p.merge(own.graph, p.attributes()...)
 		case p.accept("node"):
 			set := p.attributes()
-			own.node, scope.node = own.node.with(set...), scope.node.with(set...)
+			own.node, scope.node = p.merge(own.node, set...), p.merge(scope.node, set...)
 		case p.accept("edge"):
 			set := p.attributes()
-			own.edge, scope.edge = own.edge.with(set...), scope.edge.with(set...)
-		case p.token.kind == dotID && p.assignmentFollows():
+			own.edge, scope.edge = p.merge(own.edge, set...), p.merge(scope.edge, set...)
+		case p.token.kind == dotID && strings.HasPrefix(p.rest, "="):
 			own.graph = p.assignment(own.graph)
 		default:
 			p.nodesAndEdges(scope)
@@ -165,22 +153,23 @@ func (p *dotParser) block(scope dotScope) {
 	p.expect("}")
 }
 
-func (p *dotParser) assignmentFollows() bool {
-	p.skipBlanks()
-	return strings.HasPrefix(p.rest, "=")
-}
-
-// assignment reads name=value, and gives as with it if it matters.
+// assignment reads name=value, and gives as with it.
 func (p *dotParser) assignment(as attributes) attributes {
-	name := strings.ToLower(p.expect(dotID))
+	name := p.expect(dotID)
 	p.expect("=")
 	if p.token.kind == "edge" { // a keyword, but pin=edge is what people write
 		p.token.kind = dotID
 	}
-	if value := p.expect(dotID); slices.Contains(dotNames, name) {
-		return as.with(attribute{name, value})
+	return p.merge(as, attribute{name, p.expect(dotID)})
+}
+
+// merge is with, within the limits.
+func (p *dotParser) merge(as attributes, set ...attribute) attributes {
+	merged := as.with(set...)
+	if err := checkAttributes(len(merged)); err != nil {
+		p.stop(err)
 	}
-	return as
+	return merged
 }
 
 func (p *dotParser) attributes() (as attributes) {
@@ -196,7 +185,7 @@ func (p *dotParser) attributes() (as attributes) {
 
 // nodesAndEdges reads a node, a subgraph, or a chain of them joined by arrows.
 func (p *dotParser) nodesAndEdges(scope dotScope) {
-	line, plain := p.token.line, p.token.kind == dotID
+	plain := p.token.kind == dotID
 	ends := [][]int{p.end(scope)}
 	for p.accept("->") {
 		ends = append(ends, p.end(scope))
@@ -206,21 +195,18 @@ func (p *dotParser) nodesAndEdges(scope dotScope) {
 	}
 	set := p.attributes()
 	if len(ends) == 1 {
-		if plain && p.spend((len(ends[0])-1)*len(set)) {
-			for _, task := range ends[0] {
-				p.nodes[task] = p.nodes[task].with(set...)
+		for _, task := range ends[0] {
+			if plain && set != nil && p.spend(len(p.nodes[task])+len(set)) {
+				p.nodes[task] = p.merge(p.nodes[task], set...)
 			}
 		}
 		return
 	}
-	edge := scope.edge.with(set...)
-	size, err := number("the edge's size", edge.get("size"))
-	for i := 1; i < len(ends) && err == nil && p.spend(len(ends[i-1])*len(ends[i])); i++ {
-		err = p.connect(ends[i-1], ends[i], edge, size)
-	}
-	if err != nil {
-		p.token.line = line
-		p.stop(err)
+	all := p.merge(scope.edge, set...)
+	for i := 1; i < len(ends) && p.spend(len(all)-len(set)+len(ends[i-1])*len(ends[i])); i++ {
+		if err := p.connect(ends[i-1], ends[i], all, set); err != nil {
+			p.stop(err)
+		}
 	}
 }
 
@@ -234,49 +220,39 @@ func (p *dotParser) spend(parts int) bool {
 	return p.err == nil
 }
 
-func (p *dotParser) connect(parents, children []int, edge attributes, size float64) error {
-	p.sizedEdges = p.sizedEdges || edge.get("size") != ""
+func (p *dotParser) connect(parents, children []int, all, set attributes) error {
+	key := set.get("key")
+	if p.strict {
+		key = soleKey
+	}
 	for _, from := range parents {
 		for _, to := range children {
-			added, err := p.addEdge(from, to, size)
+			edge, err := p.addEdge(from, to, 0)
+			if err == nil {
+				err = p.addArrow(edge, key, all, set)
+			}
 			if err != nil {
 				return err
-			}
-			if added {
-				p.arrows = append(p.arrows, edge)
-			} else if p.differs(p.edges[[2]int{from, to}], edge, size) {
-				p.src.note("repeated edges with another size, counted once at the first")
 			}
 		}
 	}
 	return nil
 }
 
-// differs reports whether a repeat of an edge gives it other data. daggen repeats
-// edges as a matter of course, and only that is news.
-func (p *dotParser) differs(first int, repeat attributes, size float64) bool {
-	if p.sizedEdges {
-		return size != 0 && size != p.Edges[first].Data
-	}
-	_, was, _ := p.arrows[first].amount(dotDataNames)
-	_, is, _ := repeat.amount(dotDataNames)
-	return is != 0 && is != was
-}
-
 // end reads one end of an edge, a list of nodes or a subgraph, and gives its tasks.
 func (p *dotParser) end(scope dotScope) []int {
 	first := len(p.mentioned)
-	if p.accept("subgraph") {
-		name := ""
+	if p.accept("subgraph") || p.token.kind == "{" {
+		own := new(dotDefaults)
 		if p.token.kind == dotID {
-			name = p.expect(dotID)
-			if p.subgraphs++; p.subgraphs > datafile.MaxTasks {
-				p.stop(datafile.Exceeded(datafile.MaxTasks, "named subgraphs"))
-			}
+			name := subgraphName{scope.own, p.expect(dotID)}
+			own = cmp.Or(p.subgraphs[name], own)
+			p.subgraphs[name] = own
 		}
-		p.block(scope.enter(name))
-	} else if p.token.kind == "{" {
-		p.block(scope.enter(""))
+		if len(p.subgraphs) > datafile.MaxTasks {
+			p.stop(datafile.Exceeded(datafile.MaxTasks, "named subgraphs"))
+		}
+		p.block(dotScope{own, scope.node.with(own.node...), scope.edge.with(own.edge...), scope.depth + 1})
 	} else {
 		for more := true; more; more = p.accept(",") {
 			p.node(scope)
@@ -293,11 +269,10 @@ func (p *dotParser) node(scope dotScope) {
 	task, known := p.tasks[id]
 	if !known {
 		var err error
-		if task, err = p.addTask(strings.Clone(id), 0); err != nil {
+		if task, err = p.addNode(id, scope.node); err != nil {
 			p.stop(err)
 			return
 		}
-		p.nodes = append(p.nodes, scope.node)
 	}
 	p.mentioned = append(p.mentioned, task)
 	p.spend(1)

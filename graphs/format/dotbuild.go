@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,142 +9,72 @@ import (
 	"github.com/allot-rl/allot/graphs"
 )
 
-// dotNames are the attributes that matter. The parser keeps no others.
-var dotNames = slices.Concat(workNames, dotDataNames,
-	[]string{"size", "expect_size", "pin", "input", "output", "allot_name", "allot_weight", "allot_deadline"})
+var (
+	dotVague = []string{"cost", "weight", "label"}
+	dotWork  = quantity{sure: slices.Concat(workNames, []string{"size"}), vague: dotVague}
+	dotData  = quantity{sure: slices.Concat(dataNames, []string{"size"}), vague: dotVague}
+	// dummyNames are those of SimGrid's first and last task, and their like.
+	dummyNames = []string{"root", "end", "start", "entry", "exit"}
+)
 
-var dotDataNames = slices.Concat(dataNames, []string{"label"})
-
-// dotGraph is the graph being read.
-type dotGraph struct {
-	*builder
-	nodes      []attributes // by task
-	arrows     []attributes // by edge
-	sizedEdges bool         // some edge has a size, which is then the data of each
-	subgraphs  int          // named ones opened so far
-	mentioned  []int        // tasks in the order met; a subgraph's are a stretch of it
-}
-
-// build turns the attributes into numbers.
-func (g *dotGraph) build(graph attributes) ([]*graphs.Graph, error) {
-	if err := g.fillTasks(); err != nil {
-		return nil, err
-	}
-	if err := g.fillOtherWork(); err != nil {
-		return nil, err
-	}
-	g.fillOtherData()
+// buildDOT finishes a digraph that has the given attributes of its own.
+func buildDOT(g *attributed, graph attributes) ([]*graphs.Graph, error) {
 	weight, weightErr := number("allot_weight", graph.get("allot_weight"))
 	deadline, deadlineErr := number("allot_deadline", graph.get("allot_deadline"))
 	if err := cmp.Or(weightErr, deadlineErr); err != nil {
 		return nil, err
 	}
-	g.Weight, g.Deadline = weight, deadline
-	if name := graph.get("allot_name"); name != "" { // WriteDOT's
-		g.src.format, g.src.units = "allot's DOT", unstatedUnits
-		g.Name = unescape(name)
-		for i, t := range g.Tasks {
-			g.Tasks[i].ID = unescape(t.ID)
-		}
+	g.Name, g.Weight, g.Deadline = unescape(graph.get("allot_name")), weight, deadline
+	mrlco := anyHas(g.nodes, named("expect_size"))
+	switch {
+	case mrlco:
+		g.src.format, g.src.units = "MRLCO's DOT", "bytes for both work and data"
+	case g.Name == "" && anyHas(g.nodes, named("size")):
+		g.src.units = "operations and bytes"
+	default:
+		g.src.units = unstatedUnits
 	}
-	return g.finish()
-}
-
-func anyHas(list []attributes, names ...string) bool {
-	return slices.ContainsFunc(list, func(as attributes) bool { return as.has(names) })
-}
-
-// fillTasks takes each node's size, input, output and pin.
-func (g *dotGraph) fillTasks() error {
 	hasParent, hasChild := make([]bool, len(g.Tasks)), make([]bool, len(g.Tasks))
 	for _, e := range g.Edges {
 		hasChild[e.From], hasParent[e.To] = true, true
 	}
-	mrlco := anyHas(g.nodes, "expect_size")
-	if mrlco {
-		g.src.format, g.src.units = "MRLCO's DOT", "bytes for both work and data"
-	}
-	for i, as := range g.nodes {
-		inputText, outputText := as.get("input"), as.get("output")
+	dummies := make(map[int]bool)
+	for i, t := range g.Tasks {
 		if mrlco && !hasParent[i] {
-			inputText = cmp.Or(inputText, as.get("size"))
+			g.nodes[i] = attributes{{"input", g.nodes[i].get("size")}}.with(g.nodes[i]...)
 		}
 		if mrlco && !hasChild[i] {
-			outputText = cmp.Or(outputText, as.get("expect_size"))
+			g.nodes[i] = attributes{{"output", g.nodes[i].get("expect_size")}}.with(g.nodes[i]...)
 		}
-		t := &g.Tasks[i]
-		work, workErr := number("size", as.get("size"))
-		input, inputErr := number("input", inputText)
-		output, outputErr := number("output", outputText)
-		if err := cmp.Or(workErr, inputErr, outputErr); err != nil {
-			return fmt.Errorf("task %.80q: %w", t.ID, err)
+		if g.Name != "" { // WriteDOT's
+			g.Tasks[i].ID = unescape(t.ID)
 		}
-		t.Work, t.Input, t.Output = g.work(work), g.size(input), g.size(output)
-		switch pin := strings.ToLower(as.get("pin")); pin {
-		case "true", "false", "yes", "no", "0", "1": // Graphviz's own pin, which fixes a position
-		default:
-			t.Pin = graphs.Place(strings.Clone(pin))
-		}
+		legend := !hasParent[i] && !hasChild[i] && len(g.Edges) > 0
+		dummies[i] = legend || slices.Contains(dummyNames, strings.ToLower(t.ID))
 	}
-	return nil
+	if g.src.WorkAttribute != "label" {
+		dropNameLabels(g)
+	}
+	return g.build(dotWork, dotData, dummies)
 }
 
-// fillOtherWork takes work from other attributes, in a graph whose nodes have no size.
-func (g *dotGraph) fillOtherWork() error {
-	names := workNames
-	switch {
-	case anyHas(g.nodes, "size"):
-		for _, as := range g.nodes {
-			if as.get("size") == "" && as.has(workNames) {
-				g.src.note(`tasks whose work is 0 because they lack the "size" that others in their graph have`)
-			}
-		}
-		return nil
-	case anyHas(g.nodes, workNames...):
-	case g.labelsAreWork():
-		names = []string{"label"}
-	default:
-		g.src.note("DOT graphs whose nodes have no size, weight or the like, so their work is 0")
-		return nil
-	}
-	g.src.format, g.src.units = "DOT without size", unstatedUnits
+// dropNameLabels blanks the nodes' labels that are text, and all of them if they only
+// repeat the ids or number the nodes from 0 or 1.
+func dropNameLabels(g *attributed) {
+	ids, counting := true, true
+	var numbers []float64
 	for task, as := range g.nodes {
-		if err := g.setWork(task, withoutTextLabel(as), names); err != nil {
-			return err
+		if x, err := strconv.ParseFloat(strings.TrimSpace(as.get("label")), 64); err == nil {
+			ids, numbers = ids && as.get("label") == g.Tasks[task].ID, append(numbers, x)
 		}
 	}
-	return nil
-}
-
-// labelsAreWork reports whether some label is a number other than its node's own id.
-func (g *dotGraph) labelsAreWork() bool {
+	slices.Sort(numbers)
+	for i, x := range numbers {
+		counting = counting && numbers[0] <= 1 && x == numbers[0]+float64(i)
+	}
 	for task, as := range g.nodes {
-		label := withoutTextLabel(as).get("label")
-		if label != "" && label != g.Tasks[task].ID {
-			return true
-		}
-	}
-	return false
-}
-
-func withoutTextLabel(as attributes) attributes {
-	if _, err := number("label", as.get("label")); err != nil {
-		return as.with(attribute{"label", ""})
-	}
-	return as
-}
-
-// fillOtherData takes data from other attributes, in a graph whose edges have no size.
-func (g *dotGraph) fillOtherData() {
-	names := dataNames
-	if !anyHas(g.arrows, dataNames...) {
-		names = []string{"label"}
-	}
-	for edge, as := range g.arrows {
-		if !g.sizedEdges {
-			g.Edges[edge].Data = g.edgeData(withoutTextLabel(as), names)
-		} else if as.get("size") == "" && as.has(dataNames) {
-			g.src.note(`edges whose data is 0 because they lack the "size" that others in their graph have`)
+		if _, err := number("", as.get("label")); as.get("label") != "" && (err != nil || ids || counting) {
+			g.nodes[task] = slices.DeleteFunc(slices.Clone(as), named("label"))
 		}
 	}
 }

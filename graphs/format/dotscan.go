@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -82,25 +83,21 @@ func (s *dotScanner) next() dotToken {
 		t.text = s.take(1)
 		t.kind = t.text
 	}
+	s.skipBlanks() // so that the parser can see what follows
 	return t
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
 func isDOTWordByte(c byte) bool {
-	return isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '.' || c >= 0x80
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '.' || c >= 0x80
 }
 
-// word takes a name or a number, with the sign of an exponent.
+var signedExponent = regexp.MustCompile(`^-?[\d.]+[eE][+-]\d+`)
+
+// word takes a name or a number.
 func (s *dotScanner) word() string {
-	r := s.rest
-	numeric := isDigit(r[0]) || r[0] == '.' || r[0] == '-'
-	n := 1
-	for ; n < len(r); n++ {
-		sign := numeric && (r[n] == '-' || r[n] == '+') && (r[n-1] == 'e' || r[n-1] == 'E') && n+1 < len(r) && isDigit(r[n+1])
-		if !sign && !isDOTWordByte(r[n]) {
-			break
-		}
+	n := max(1, len(signedExponent.FindString(s.rest[:min(len(s.rest), 64)])))
+	for n < len(s.rest) && isDOTWordByte(s.rest[n]) {
+		n++
 	}
 	return s.take(n)
 }

@@ -69,18 +69,17 @@ var diamonds = map[string][]string{
 	},
 }
 
-// These diamonds have their figures under names that are a matter of custom, so
-// that a warning says which were taken.
-var toldDiamonds = map[string][]string{
+// These diamonds have their figures under names that are a matter of custom.
+var namedDiamonds = map[string][]string{
 	"dot": {
-		`digraph { a [Weight=1] b [WEIGHT=2] c [weight=3] d [Weight=4] a -> b [Weight=10] a -> c [Weight=20] b -> d [Weight=30] c -> d [Weight=40] }`,
-		`digraph { node [weight=9] a [work=1, label=7] b [wcet=2] c [comp=decoder, cost=3] d [runtime=4]
-		  a -> b [data=10, weight=1] a -> c [comm=20] b -> d [cost=30] c -> d [Weight=40, label=5] }`,
-		`digraph { 1 [label=1] 5 [label="2"] 6 [label=" 3"] 7 [label=4.0] 1 -> 5 [label=10] 1 -> 6 [label=20] 5 -> 7 [label=30] 6 -> 7 [label=40] }`,
+		`digraph { a [Weight=1] b [WEIGHT=2] c [Weight=3, weight=8] d [Weight=4] a -> b [Weight=10] a -> c [Weight=20] b -> d [Weight=30] c -> d [Weight=40] }`,
+		`digraph { node [weight=9] a [work=1, label=7] b [wcet=2] c [comp=decoder, flops=3] d [runtime=4]
+		  a -> b [data=10, weight=1] a -> c [comm=20] b -> d [bytes=30] c -> d [Weight=40, label=5] }`,
+		`digraph { 1 [label=4] 5 [label="2.0", p=1] 6 [label=" 2"] 7 [label=2] 1 -> 5 [label=10] 1 -> 6 [label=20] 5 -> 7 [label=30] 6 -> 7 [label=40] }`,
 	},
 	"nodelink": {
 		`{"directed": true, "multigraph": false, "graph": {"name": ""},
-		  "nodes": [{"weight": 1, "id": "a"}, {"weight": 2, "id": "b", "pos": [0, 1]}, {"weight": 3, "id": "c"}, {"weight": 4, "id": "d", "size": 300}],
+		  "nodes": [{"weight": 1, "id": "a"}, {"weight": 2, "id": "b", "pos": [0, 1]}, {"weight": 3, "id": "c"}, {"weight": 4, "id": "d", "layer": 2}],
 		  "edges": [{"weight": 10, "source": "a", "target": "b"}, {"weight": 20, "source": "a", "target": "c"}, {"weight": 30, "source": "b", "target": "d"}, {"weight": 40, "source": "c", "target": "d"}]}`,
 		// Numbers that are ids, in another order than the list's.
 		`{"directed": true, "graph": {}, "nodes": [{"id": 3, "WCET": 4}, {"id": 0, "WCET": "1"}, {"id": 1, "WCET": 2}, {"id": 2, "WCET": 3}],

@@ -36,10 +36,15 @@ func load(paths ...string) (library []*graphs.Graph, warnings []string, err erro
 	return library, warnings, err
 }
 
-// loadText reads from a file whose name says nothing of its format.
+// fileOf makes a file whose name says nothing of its format.
+func fileOf(t *testing.T, text string) string {
+	t.Helper()
+	return filepath.Join(folderOf(t, map[string]string{"input": text}), "input")
+}
+
 func loadText(t *testing.T, text string) ([]*graphs.Graph, []string, error) {
 	t.Helper()
-	return load(filepath.Join(folderOf(t, map[string]string{"input": text}), "input"))
+	return load(fileOf(t, text))
 }
 
 func namesOf(library []*graphs.Graph) (names []string) {
@@ -73,14 +78,12 @@ func TestDiamonds(t *testing.T) {
 	}
 }
 
-func TestToldDiamonds(t *testing.T) {
-	firstSays := map[string]string{"dot": `work is taken from "weight": 4`, "nodelink": `data is taken from "weight": 4`, "tgff": `"exec_time" in @PE 0`}
-	for format, texts := range toldDiamonds {
+func TestDiamondsOfUsualNames(t *testing.T) {
+	for format, texts := range namedDiamonds {
 		for i, text := range texts {
-			library, warnings, err := loadText(t, text)
-			said := strings.Join(warnings, "\n")
-			if err != nil || strings.Count(said, "is taken from") < 2 || i == 0 && !strings.Contains(said, firstSays[format]) {
-				t.Errorf("%s %d: %v, %v", format, i, err, warnings)
+			library, _, err := loadText(t, text)
+			if err != nil {
+				t.Errorf("%s %d: %v", format, i, err)
 				continue
 			}
 			checkFigures(t, fmt.Sprint(format, i), []string{"4", "4", "10", "8", "100"}, library...)
@@ -88,36 +91,41 @@ func TestToldDiamonds(t *testing.T) {
 	}
 }
 
-func TestDOTWorkAndData(t *testing.T) {
-	for text, want := range map[string][2]float64{
-		// Size rules, among nodes and among edges.
-		`a [size=1, weight=5] b [weight=7] a -> b [size=2, data=9] b -> c [weight=100]`: {1, 2},
-		`a [size=1] a -> b [data=3]`: {1, 3},
-		// Labels that are names.
-		`1 [label=1] 2 [label="2"] 1 -> 2 [label=yes]`: {0, 0},
-		`a [label=8] b [cost=2]`:                       {2, 0},
-		// A reopened subgraph has its own defaults, over those now in force around it.
-		`subgraph s { node [size=5] edge [size=3] a } b subgraph s { c -> a }`:                         {10, 3},
-		`subgraph s { node [size=5] } node [size=1] edge [size=2] subgraph s { a -> b } c`:             {11, 2},
-		`subgraph s { subgraph t { node [size=5] } } subgraph t { a } subgraph s { subgraph t { b } }`: {5, 0},
-		`{ node [size=5] } { a } subgraph { node [size=5] } subgraph { b }`:                            {0, 0},
-	} {
-		library, _, err := loadText(t, "digraph { "+text+" }")
-		if err != nil {
-			t.Errorf("%s: %v", text, err)
-		} else if got := [2]float64{library[0].TotalWork(), library[0].TotalEdgeData()}; got != want {
-			t.Errorf("%s: work and data are %v, want %v", text, got, want)
-		}
+func TestTGFFNames(t *testing.T) {
+	one := namedDiamonds["tgff"][0]
+	library, _, err := load(folderOf(t, map[string]string{"one.tgff": one, "two.tgff": one + "\n@TASK_GRAPH 7 {\nTASK a TYPE 0\n}"}))
+	if err != nil || !slices.Equal(namesOf(library), []string{"one", "two-0", "two-7"}) {
+		t.Error(namesOf(library), err)
 	}
 }
 
-func TestTGFFNamesAndFormatsNotRead(t *testing.T) {
-	library, warnings, err := load(folderOf(t, map[string]string{
-		"one.tgff": tgffDiamond, "two.tgff": tgffDiamond + "@TASK_GRAPH 7 {\nTASK a TYPE 0\n}",
-		"a.graphml": "<graphml/>", "b.yml": "pegasus: 5.0", "c.json": `{"directed": false, "nodes": [], "links": []}`,
-	}))
-	if err != nil || !slices.Equal(namesOf(library), []string{"one", "two-0", "two-7"}) || strings.Count(strings.Join(warnings, "\n"), "does not read: 1") != 3 {
-		t.Error(namesOf(library), warnings, err)
+func TestFormatsNotReadAreRefusedByName(t *testing.T) {
+	for text, format := range map[string]string{
+		`<?xml version="1.0"?><!-- <adag> --><graphml><graph/></graphml>`: "GraphML",
+		"x-pegasus: {apiLang: python}\npegasus: '5.0'\njobs: []":          "Pegasus 5 YAML",
+		`{"directed": false, "nodes": [], "links": []}`:                   "undirected node-link JSON",
+		`{"directed": true, "nodes": [], "adjacency": []}`:                "networkx's adjacency JSON",
+		"graph [\n  directed 1\n  node [\n    id 0\n  ]\n]":               "GML",
+		"Creator \"x\"\ngraph\n[\n node\n [\n  id 0\n ]\n]":               "GML",
+		"# two\ninputs: []\ntasks:\n  - name: a\n    flops: 5\n":          "dslab's YAML",
+		"0 1 1\n0 0 1\n0 0 0\n":                                           "an adjacency matrix",
+		"4\n0 1 1 0\n0 0 0 1\n0 0 0 1\n0 0 0 0\n":                         "an adjacency matrix",
+		",a,b,c\na,0,2.5,1\nb,0,0,1\nc,0,0,0\n":                           "an adjacency matrix",
+		",0,1,2\n0,-1,7,1\n1,-1,-1,1\n2,-1,-1,-1\n":                       "an adjacency matrix",
+		`[[0,1,1],[0,0,1],[0,0,0]]`:                                       "an adjacency matrix",
+		`{"matrix": [[0,1,1],[0,0,1],[0,0,0]]}`:                           "an adjacency matrix",
+	} {
+		if _, _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), "this is "+format+", which allot does not read") {
+			t.Errorf("%q: got %v, want %s", text, err, format)
+		}
+		// Beside other graphs it would be missing from the score.
+		dir := folderOf(t, map[string]string{"a": text, "b": diamonds["dot"][0]})
+		if _, _, err := load(dir); err == nil || !strings.Contains(err.Error(), format) || !strings.Contains(err.Error(), "set graphs to a glob") {
+			t.Errorf("%q in a folder: %v", text, err)
+		}
+		if library, err := (Options{}).Inspect([]string{dir}, nil); err != nil || len(library) != 1 {
+			t.Errorf("%q in a folder: %v, %v", text, library, err)
+		}
 	}
 }
 
@@ -136,24 +144,19 @@ func TestErrorsNameTheCause(t *testing.T) {
 		`{"a": 1}`:                           "holds no graph",
 		"{\"tasks\": [\n\n1 2]}":             "line 3",
 		`[{"name": "x", "tasks": [{"id": "a"}]}]`:                                         `graph "x": task "a"`,
-		`{"schemaVersion": "1.10", "workflow": []}`:                                       "schema 1.10 is newer",
 		`{"workflow": {"jobs": [{"name": "a", "parents": ["z"]}]}}`:                       `task "a" has the unknown parent "z"`,
 		`{"workflow": {"tasks": [{"name": "a", "children": ["z"]}]}}`:                     `unknown child "z"`,
 		`{"workflow": {"tasks": [{"name": "a"}, {"name": "a"}]}}`:                         `two tasks have the id "a"`,
 		`{"task_graph": {"tasks": [{"name": "a", "cost": "x"}]}}`:                         `task "a": cost is "x"`,
 		`{"workflow": [], "schemaVersion": "2.0"}`:                                        "schema 2.0 is newer",
-		`digraph { a [Weight="1,5"] }`:                                                    `task "a": weight is "1,5"`,
-		`<?xml version="1.0"?><graphml><graph/></graphml>`:                                "this is GraphML, which allot does not read",
-		"x-pegasus: {apiLang: python}\npegasus: '5.0'\njobs: []":                          "this is Pegasus 5 YAML, which allot does not read",
-		`{"directed": false, "nodes": [], "links": []}`:                                   "need a DiGraph",
-		`{"directed": true, "nodes": [], "adjacency": []}`:                                "node_link_data",
-		`{"directed": true, "nodes": [{"id": 1, "cost": 1, "Cost": 2}], "links": []}`:     `node 1 of 1: the key "cost" is given twice`,
+		`digraph { a [Weight="1,5"] }`:                                                    `task "a": Weight is "1,5"`,
+		`{"directed": true, "nodes": [{"id": 1, "cost": 1, "Cost": 2}], "links": []}`:     `either of "Cost" and "cost"`,
 		`{"directed": true, "nodes": [{"id": 1, "cost": [1, 2]}], "links": []}`:           `task "1": cost is "[1,2]"`,
 		`{"directed": true, "nodes": [{"id": 1}], "edges": [{"source": 0, "target": 1}]}`: `unknown parent "0"`,
 		`{"directed": true, "nodes": [{"id": 1}], "edges": [{"from": 1}]}`:                `both "source" and "target"`,
 		"@G 0 {\nTASK a TYPE 0\n":                                                         "line 1: @G 0 is never closed",
 		"@G 0 { TASK b TYPE 0\nTASK a TYPE 0\n}":                                          "line 1: start a new line",
-		"@G 0 {\nTASK a TYPE 0\nTAKS b TYPE 0\n}":                                         "line 3: expected TASK, ARC",
+		"@G 0 {\nTASK a TYPE 0\nTAKS b TYPE 0\n}":                                         "line 3: expected TASK name",
 		"@G 0 {\nTASK a TYPE 0\nARC x FROM a TO z TYPE 0\n}":                              `line 3: task "a" has the unknown child "z"`,
 		"@G 0 {\nTASK a TYPE 7\n}\n@PE 0 {\n# type time\n0 1\n}":                          "line 2: @PE 0 has no valid row for TYPE 7",
 		"@G 0 {\nTASK a TYPE 0\n}\n@PE 0 {\n# type time\n0 0 1\n}":                        "line 6: @PE 0 has 2 columns, but the row has 3",
@@ -165,7 +168,10 @@ func TestErrorsNameTheCause(t *testing.T) {
 		"graph { a -- b }":                                                                "undirected",
 		"digraph {\n a -> b\n":                                                            "line 3: expected }",
 		"digraph {\n a [size=big] }":                                                      `task "a": size is "big"`,
-		"digraph {\n a -> b [size=big]\n}":                                                "line 2",
+		"digraph { node [size=1] a -> b [size=big] }":                                     `edge "a" -> "b": size is "big"`,
+		`<adag><job id="a"><uses file="f" link="inptu"/></job></adag>`:                    `link is "inptu"`,
+		`{"task_graph": {"tasks": [{"name": "a"}, {"name": "b"}]}}`:                       `no "dependencies"`,
+		"@G 0 {\n}\nTASK a TYPE 0\n":                                                      "line 3: \"TASK a TYPE 0\" stands outside",
 		"digraph {\n \"a }":                                                               "line 2: a string lacks a quote",
 		"3\n0 0 0\n1 1 1 0\n2 1 1 1\n":                                                    "cut short",
 		"1\n0 0 0\n1 1 1 7\n2 0 1 1\n":                                                    `line 3: task "1" has the unknown parent "7"`,
@@ -193,7 +199,8 @@ func TestLimits(t *testing.T) {
 		{"digraph { {" + many.String() + "} -> {" + many.String() + "} }", "5000000 edges"},
 		{`{"directed": true, "links": [], "nodes": [` + strings.Repeat("0,", datafile.MaxTasks) + "0]}", "1000000 tasks"},
 		{"@G 0 {\n" + strings.Repeat("TASK a TYPE 0\n", datafile.MaxTasks+1), "1000000 tasks"},
-		{strings.Repeat("@G 0 {\nTASK a TYPE 0\n}\n", datafile.MaxGraphs+1), "100000 graphs"},
+		{strings.Repeat("@G 0 {\nTASK a TYPE 0\n}\n", datafile.MaxGraphs+1), "100000 graphs or tables"},
+		{"digraph { a [" + strings.ReplaceAll(many.String(), " ", "=1 ") + "] }", "1000 attributes of a node or an edge"},
 		{"2000000\n0 0 0\n", "1000000 tasks"},
 		{"1\n0 0 999999999999\n", "5000000 edges"},
 	} {
@@ -204,26 +211,16 @@ func TestLimits(t *testing.T) {
 }
 
 func TestEachRepairWarnsOnce(t *testing.T) {
-	const rest = ",1,j_1,1,Terminated,1,2,1,1\n"
+	const rest, soundJob = ",1,j_1,1,Terminated,1,2,1,1\n", "task_x,1,j_2,1,Terminated,1,2,1,1\n"
 	for text, want := range map[string]string{
-		`<adag><job id="a" runtime="-1"/><job id="b" runtime="-2"/></adag>`:      "negative run times set to 0: 4",
-		`<adag><job id="a"><uses file="f" link="input" size="-1"/></job></adag>`: "negative sizes set to 0: 2",
-		`<adag><job id="a"><uses file="f" link="inptu" size="1"/></job></adag>`:  "neither input nor output, left out: 2",
-		`{"workflow": {"tasks": [{"name": "a"}, {"name": "b"}]}}`:                "no dependencies, so their tasks are independent: 2",
-		`{"workflow": {"tasks": [{"name": "a"}]}}`:                               "no file sizes, so their data is 0: 2",
-		`digraph { a -> b }`:                                                "or the like, so their work is 0: 2",
-		`digraph { a [size=1] b [weight=2] }`:                               `tasks whose work is 0 because they lack the "size" that others in their graph have: 2`,
-		`digraph { a -> b [size=1] b -> c [data=2] }`:                       `edges whose data is 0 because they lack the "size" that others in their graph have: 2`,
-		`digraph { a -> b [data=frame] }`:                                   "not a number, set to 0: 2",
-		`digraph { a -> b [weight=1] a -> b [weight=2] }`:                   "counted once at the first: 2",
-		`{"schemaVersion": "1.10", "workflow": {"tasks": [{"name": "a"}]}}`: "later than 1.6, read as 1.6: 2",
-		tgffDiamond: "without a processor table that has a column such as exec_time, so their work is 0: 2",
-		`digraph { a -> b [size=1] a -> b [size=2] }`:                       "counted once at the first: 2",
-		"M1,8,j_1,1,Terminated,1,2,100,1\nM2,1,j_1,1,Terminated,1,2,50,1\n": "on one core: 4",
-		"M1_9" + rest:                                         "no row, dropped: 2",
-		"M1" + rest + "M1" + rest:                             "the first counts: 2",
-		"M1,1,j_1,1,Waiting,0,9,1,1\n":                        "set to 0 work: 2",
-		"M1_1" + rest + "task_x,1,j_2,1,Terminated,1,2,1,1\n": `skipped for a cycle: 2 ("j_1"`,
+		`<adag><job id="a" runtime="-1"><uses file="f" link="input" size="-1"/></job></adag>`: "negative run times and sizes set to 0: 4",
+		"M1,8,j_1,1,Terminated,1,2,100,1\nM2,1,j_1,1,Terminated,1,2,50,1\n":                   "on one core: 4",
+		"M1,1,j_1,1,Waiting,0,9,1,1\n":                             "set to 0 work: 2",
+		"M1_1" + rest + soundJob:                                   `repeated task: 2 ("j_1"`,
+		"M1_9" + rest + soundJob:                                   `repeated task: 2 ("j_1"`,
+		"M1" + rest + "R1" + rest + soundJob:                       `repeated task: 2 ("j_1"`,
+		"M1" + rest + "M1,1,j_1,1,Terminated,1,7,1,1\n" + soundJob: `repeated task: 2 ("j_1"`,
+		namedDiamonds["tgff"][1]:                                   "@PROC 1 gives the work: 2",
 	} {
 		_, warnings, err := load(folderOf(t, map[string]string{"a": text, "b": text}))
 		if err != nil || strings.Count(strings.Join(warnings, "\n"), want) != 1 {
@@ -272,10 +269,45 @@ func TestDamagedGraphInAFolderIsAnError(t *testing.T) {
 }
 
 func TestMixedUnits(t *testing.T) {
-	for other, want := range map[string]int{"wfformat": 0, "stg": 1} {
-		_, warnings, err := load(folderOf(t, map[string]string{"a": diamonds["dax"][0], "b": diamonds[other][0]}))
-		if err != nil || len(warnings) != want || want == 1 && !strings.Contains(warnings[0], "units differ") {
+	for other, want := range map[string]string{"wfformat": "", "native": "warning", "stg": "refusal", "dot": "refusal"} {
+		dir := folderOf(t, map[string]string{"a": diamonds["dax"][0], "b": diamonds[other][0]})
+		_, warnings, err := load(dir)
+		if (warnings != nil) != (want == "warning") || strings.Contains(fmt.Sprint(err), "mixed_units") != (want == "refusal") {
 			t.Errorf("DAX with %s: %v, %v", other, warnings, err)
+		}
+		if library, err := (Options{MixedUnits: true}).Load([]string{dir}, nil); err != nil || len(library) != 2 {
+			t.Errorf("DAX with %s: %v", other, err)
+		}
+	}
+}
+
+func TestStrayByteInANameIsRefusedWithItsLine(t *testing.T) {
+	for _, text := range []string{
+		"digraph { // caf\xe9\n r\xe9 [size=1] }",
+		"digraph { node [size=1]\n r\xe9 -> r\xe8 }",
+		"{\"tasks\": [\n{\"id\": \"r\xe9\", \"work\": 1}]}",
+		"{\"tasks\": [{\"id\": \"r\", \"work\": 1}],\n\"edges\": [{\"from\": \"r\", \"to\": \"r\xe9\"}]}",
+		"{\"directed\": true, \"edges\": [], \"nodes\": [{\"work\": 1}],\n\"graph\": {\"name\": \"\\u00e9\xe9\"}}",
+		"<adag><job id='a' runtime='1'>\n<uses file='r\xe9' link='input' size='1'/></job></adag>",
+		"@G 0 {\nTASK r\xe9 TYPE 0 time 1\n}",
+		"M1,1,j_1,1,Terminated,1,2,100,1\nM1,1,j_\xe9,1,Terminated,1,2,100,1",
+	} {
+		for _, mark := range []string{"", "\ufeff"} {
+			if _, _, err := loadText(t, mark+text); err == nil || !strings.Contains(err.Error(), "input: line 2: ") || !strings.Contains(err.Error(), "save the file as UTF-8") {
+				t.Errorf("%q: %v", mark+text, err)
+			}
+		}
+	}
+	// A run's copy has this character where a file's name was not UTF-8.
+	if _, _, err := loadText(t, "{\"name\": \"r\uFFFD\", \"tasks\": [{\"id\": \"a\", \"work\": 0}]}"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRecognizesAGraphThatNeedsOptions(t *testing.T) {
+	for text, want := range map[string]bool{`digraph { a [effort=1] }`: true, `digraph { a }`: true, `[{"a": 1}]`: false, "notes": false} {
+		if got := Recognizes(fileOf(t, text)); got != want {
+			t.Errorf("%s: %v", text, got)
 		}
 	}
 }

@@ -11,11 +11,9 @@ import (
 	"github.com/allot-rl/allot/graphs"
 )
 
-type reader func([]byte, *source) ([]*graphs.Graph, error)
-
 // fuzz holds a reader to its promise: an error, or valid graphs that both writers keep exactly.
 func fuzz(f *testing.F, format string, r reader) {
-	for _, text := range slices.Concat(diamonds[format], toldDiamonds[format]) {
+	for _, text := range slices.Concat(diamonds[format], namedDiamonds[format]) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

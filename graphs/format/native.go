@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
@@ -19,7 +20,8 @@ func readNative(text []byte, src *source) ([]*graphs.Graph, error) {
 	return []*graphs.Graph{g}, nil
 }
 
-func readNativeArray(text []byte, src *source) ([]*graphs.Graph, error) {
+// readArray reads a list of native or node-link graphs.
+func readArray(text []byte, src *source) ([]*graphs.Graph, error) {
 	var items []json.RawMessage
 	if err := datafile.DecodeJSON(text, &items); err != nil {
 		return nil, err
@@ -27,13 +29,19 @@ func readNativeArray(text []byte, src *source) ([]*graphs.Graph, error) {
 	var library []*graphs.Graph
 	for i, item := range items {
 		found, err := readNative(item, src)
-		if err != nil && !namesGraphKey.Match(text) {
+		var head struct {
+			Name  string
+			Nodes present
+		}
+		if err != nil && json.Unmarshal(item, &head) == nil && head.Nodes {
+			found, err = readNodeLink(item, src)
+		}
+		switch {
+		case err != nil && !namesGraphKey.Match(text):
 			return nil, errOtherJSON
-		} else if err != nil {
-			var named struct{ Name string }
-			if json.Unmarshal(item, &named) == nil && named.Name != "" {
-				return nil, fmt.Errorf("graph %.80q: %w", named.Name, err)
-			}
+		case err != nil && head.Name != "":
+			return nil, fmt.Errorf("graph %.80q: %w", head.Name, err)
+		case err != nil:
 			return nil, fmt.Errorf("graph %d of %d: %w", i+1, len(items), err)
 		}
 		library = append(library, found...)
@@ -60,34 +68,18 @@ func WriteJSON(w io.Writer, library []*graphs.Graph) error {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = appendLaidOut(out, compact)
+		out = append(out, layout.Replace(string(compact))...)
+		if len(g.Edges) > 0 {
+			out = append(out[:len(out)-len("]}")], "\n  ]}"...)
+		}
 	}
 	_, err := w.Write(append(out, "\n]\n"...))
 	return err
 }
 
-// appendLaidOut starts a line at each object of a compact graph. json.Indent
-// would spend five lines on every task.
-func appendLaidOut(out, compact []byte) []byte {
-	indent := "\n  "
-	quoted, escaped := false, false
-	for _, c := range compact {
-		switch {
-		case escaped:
-			escaped = false
-		case c == '\\':
-			escaped = true
-		case c == '"':
-			quoted = !quoted
-		case c == '{' && !quoted:
-			out, indent = append(out, indent...), "\n    "
-		case c == ']' && !quoted && out[len(out)-1] == '}':
-			out = append(out, "\n  "...)
-		}
-		out = append(out, c)
-	}
-	return out
-}
+// layout starts a line at each object of a compact graph; json.Indent would spend five lines
+// on every task. No name can hold these strings, as its quotes are escaped.
+var layout = strings.NewReplacer(`{"name":`, "\n  "+`{"name":`, `{"id":`, "\n    "+`{"id":`, `{"from":`, "\n    "+`{"from":`, `}],"edges":`, "}\n  "+`],"edges":`)
 
 // validate keeps the writers from making a file that Load would refuse.
 func validate(library []*graphs.Graph) error {

@@ -9,94 +9,119 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
-// In networkx, size is more often that of a drawn node than an amount, so it comes last.
 var (
-	nodeLinkWorkNames = slices.Concat(workNames, []string{"size"})
-	nodeLinkDataNames = slices.Concat(dataNames, []string{"size"})
-	nodeLinkNodeKeys  = slices.Concat(nodeLinkWorkNames, []string{"id"})
-	nodeLinkEdgeKeys  = slices.Concat(nodeLinkDataNames, []string{"source", "target"})
+	// In networkx, size is often that of a drawn node.
+	nodeLinkVague = []string{"cost", "weight", "size"}
+	nodeLinkWork  = quantity{sure: workNames, vague: nodeLinkVague, own: true}
+	nodeLinkData  = quantity{sure: dataNames, vague: nodeLinkVague, own: true}
 )
+
+// jsonAttributes are the keys of an object. A value that is no string stays JSON,
+// like the id [0,1] of a tuple.
+type jsonAttributes struct{ attributes }
+
+func (as *jsonAttributes) UnmarshalJSON(object []byte) error {
+	var values map[string]json.RawMessage
+	if err := datafile.StrictJSON(object, &values); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		var value datafile.Scalar
+		if value.UnmarshalJSON(values[key]) != nil {
+			var compact bytes.Buffer
+			if err := json.Compact(&compact, values[key]); err != nil {
+				return err
+			}
+			value = datafile.Scalar(compact.String())
+		}
+		as.attributes = append(as.attributes, attribute{key, string(value)})
+	}
+	return checkAttributes(len(values))
+}
 
 // nodeLink is what networkx's node_link_data writes.
 type nodeLink struct {
 	Directed            bool
+	Multigraph          *bool // networkx takes it for true if it is left out
 	Graph               json.RawMessage
-	Nodes, Edges, Links []json.RawMessage // older versions say links
+	Nodes, Edges, Links []jsonAttributes // older versions say links
 }
 
 func readNodeLink(text []byte, src *source) ([]*graphs.Graph, error) {
-	src.format, src.units = "node-link JSON", unstatedUnits
 	var doc nodeLink
 	if err := datafile.DecodeJSON(text, &doc); err != nil {
 		return nil, err
 	}
 	switch {
+	case doc.Nodes == nil && bytes.HasPrefix(doc.Graph, []byte("{")):
+		return readJSON(doc.Graph, src)
+	case doc.Nodes == nil:
+		return nil, errOtherJSON
 	case !doc.Directed:
 		return nil, &notReadError{"undirected node-link JSON", `tasks need a DiGraph, which has "directed": true`}
 	case doc.Edges != nil && doc.Links != nil:
 		return nil, errors.New(`the graph has both "edges" and "links"; keep one`)
 	}
-	b := newBuilder(src)
-	for i, raw := range doc.Nodes {
-		node, err := jsonAttributes(raw, nodeLinkNodeKeys)
-		if err != nil {
-			return nil, fmt.Errorf("node %d of %d: %w", i+1, len(doc.Nodes), err)
-		}
-		task, err := b.addTask(node.get("id"), 0)
-		if err != nil {
-			return nil, err
-		}
-		if err := b.setWork(task, node, nodeLinkWorkNames); err != nil {
+	src.format, src.units = "node-link JSON", unstatedUnits
+	g := newAttributed(src)
+	for i, node := range doc.Nodes {
+		if _, err := g.addNode(cmp.Or(node.get("id"), node.get("name"), strconv.Itoa(i)), node.attributes); err != nil {
 			return nil, err
 		}
 	}
-	if err := doc.addEdges(b); err != nil {
+	if err := cmp.Or(doc.describe(&g.Graph), doc.addEdges(g)); err != nil {
 		return nil, err
 	}
-	return b.finish()
+	return g.build(nodeLinkWork, nodeLinkData, nil)
 }
 
-func (doc *nodeLink) addEdges(b *builder) error {
-	raws := slices.Concat(doc.Edges, doc.Links)
-	edges := make([]attributes, len(raws))
-	for i, raw := range raws {
-		edge, err := jsonAttributes(raw, nodeLinkEdgeKeys)
-		if err == nil && (edge.get("source") == "" || edge.get("target") == "") {
-			err = errors.New(`it needs both "source" and "target"`)
-		}
-		if err != nil {
-			return fmt.Errorf("edge %d of %d: %w", i+1, len(raws), err)
-		}
-		edges[i] = edge
+// describe takes the graph's own attributes, which early networkx wrote as an array.
+func (doc *nodeLink) describe(g *graphs.Graph) error {
+	var as jsonAttributes
+	if !bytes.HasPrefix(doc.Graph, []byte("{")) {
+		return nil
+	} else if err := as.UnmarshalJSON(doc.Graph); err != nil {
+		return err
 	}
-	ids := doc.idsByPosition(b, edges)
-	for _, edge := range edges {
-		if !edge.has(nodeLinkDataNames) {
-			b.src.note(noteNoData)
-		}
+	weight, weightErr := number("weight", as.get("weight"))
+	deadline, deadlineErr := number("deadline", as.get("deadline"))
+	if weightErr == nil && weight == 0 && as.get("weight") != "" {
+		weightErr = errors.New("the graph's weight is 0, but must be above 0")
+	}
+	g.Name, g.Weight, g.Deadline = as.get("name"), weight, deadline
+	return cmp.Or(weightErr, deadlineErr)
+}
+
+func (doc *nodeLink) addEdges(g *attributed) error {
+	edges := slices.Concat(doc.Edges, doc.Links)
+	ids := doc.idsByPosition(g, edges)
+	for i, edge := range edges {
 		parent, child := edge.get("source"), edge.get("target")
-		if err := b.linkParallel(cmp.Or(ids[parent], parent), cmp.Or(ids[child], child), b.edgeData(edge, nodeLinkDataNames)); err != nil {
+		if parent == "" || child == "" {
+			return fmt.Errorf(`edge %d of %d needs both "source" and "target"`, i+1, len(edges))
+		}
+		key := cmp.Or(edge.get("key"), "edge "+strconv.Itoa(i))
+		if doc.Multigraph != nil && !*doc.Multigraph {
+			key = soleKey
+		}
+		if err := g.linkArrow(cmp.Or(ids[parent], parent), cmp.Or(ids[child], child), key, edge.attributes); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// idsByPosition is nil unless the links give nodes by their position in the list,
-// as networkx 1 did. Its early versions show it by a "graph" that is an array, and
-// the later ones only by ends that are no ids.
-func (doc *nodeLink) idsByPosition(b *builder, edges []attributes) map[string]string {
-	if len(doc.Links) == 0 {
-		return nil
-	}
-	ids := make(map[string]string, len(b.Tasks))
-	for i, t := range b.Tasks {
+// idsByPosition is nil unless the edges give nodes by their position in the list, as
+// they do for nodes without an id, and as the links of networkx 1 did. Its early versions
+// show it by a "graph" that is an array, and the later ones only by ends that are no ids.
+func (doc *nodeLink) idsByPosition(g *attributed, edges []jsonAttributes) map[string]string {
+	ids := make(map[string]string, len(g.Tasks))
+	for i, t := range g.Tasks {
 		ids[strconv.Itoa(i)] = t.ID
 	}
 	byPosition := bytes.HasPrefix(doc.Graph, []byte("["))
@@ -105,42 +130,12 @@ func (doc *nodeLink) idsByPosition(b *builder, edges []attributes) map[string]st
 			if ids[end] == "" {
 				return nil
 			}
-			_, isID := b.tasks[end]
+			_, isID := g.tasks[end]
 			byPosition = byPosition || !isID
 		}
 	}
-	if !byPosition {
+	if !byPosition || doc.Links == nil && anyHas(g.nodes, named("id")) {
 		return nil
 	}
-	b.src.note("graphs whose links are taken as positions in the list of nodes, as networkx 1 wrote them")
 	return ids
-}
-
-// jsonAttributes gives those of an object's keys that are among names, in any
-// letter case. A value that is no string stays JSON, like the id [0,1] of a tuple.
-func jsonAttributes(object []byte, names []string) (attributes, error) {
-	var values map[string]json.RawMessage
-	if err := datafile.StrictJSON(object, &values); err != nil {
-		return nil, err
-	}
-	var as attributes
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		name := strings.ToLower(key)
-		if !slices.Contains(names, name) {
-			continue
-		}
-		if as.get(name) != "" {
-			return nil, fmt.Errorf("the key %q is given twice", name)
-		}
-		var value datafile.Scalar
-		if value.UnmarshalJSON(values[key]) != nil {
-			var compact bytes.Buffer
-			if err := json.Compact(&compact, values[key]); err != nil {
-				return nil, err
-			}
-			value = datafile.Scalar(compact.String())
-		}
-		as = as.with(attribute{name, string(value)})
-	}
-	return as, nil
 }

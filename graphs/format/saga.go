@@ -1,16 +1,13 @@
 package format
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
-type sagaGraph struct {
-	Tasks        []struct{ Name, Cost datafile.Scalar }
-	Dependencies []struct{ Source, Target, Size datafile.Scalar }
-}
+type sagaGraph struct{ Tasks, Dependencies []jsonAttributes }
 
 // readSAGA reads a SAGA problem instance, or its task graph alone.
 func readSAGA(text []byte, src *source) ([]*graphs.Graph, error) {
@@ -25,37 +22,19 @@ func readSAGA(text []byte, src *source) ([]*graphs.Graph, error) {
 	if doc.TaskGraph != nil {
 		doc.sagaGraph = *doc.TaskGraph
 	}
-	b := newBuilder(src)
+	if doc.Dependencies == nil && len(doc.Tasks) > 1 {
+		return nil, errors.New(`the task graph has no "dependencies"; give an empty list for independent tasks`)
+	}
+	g := newAttributed(src)
 	for _, t := range doc.Tasks {
-		if t.Cost == "" {
-			src.note(noteNoWork)
-		}
-		cost, err := t.Cost.Float("cost")
-		if err != nil {
-			return nil, fmt.Errorf("task %.80q: %w", t.Name, err)
-		}
-		if _, err := b.addTask(string(t.Name), cost); err != nil {
+		if _, err := g.addNode(t.get("name"), t.attributes); err != nil {
 			return nil, err
 		}
-	}
-	if doc.Dependencies == nil && len(doc.Tasks) > 1 {
-		src.note(noteNoEdges)
 	}
 	for _, d := range doc.Dependencies {
-		if d.Size == "" {
-			src.note(noteNoData)
-		}
-		size, err := d.Size.Float("size")
-		if err != nil {
-			return nil, fmt.Errorf("dependency %.80q -> %.80q: %w", d.Source, d.Target, err)
-		}
-		added, err := b.link(string(d.Source), string(d.Target), size)
-		if err != nil {
+		if err := g.linkArrow(d.get("source"), d.get("target"), "", d.attributes); err != nil {
 			return nil, err
 		}
-		if !added {
-			src.note(noteRepeatedEdges)
-		}
 	}
-	return b.finish()
+	return g.build(quantity{sure: []string{"cost"}}, quantity{sure: []string{"size"}}, nil)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,19 +43,13 @@ func isSTGHeader(fields []string) bool {
 	return len(fields) <= 2 && isCount(fields[0]) && isCount(fields[len(fields)-1])
 }
 
-// stgTitleLines is how many lines of other text may stand above the header.
-const stgTitleLines = 3
-
 func isSTG(text []byte) bool {
-	titles, header := 0, false
+	header := false
 	for _, fields := range stgLines(text[:min(len(text), datafile.MaxLineBytes)]) {
-		if header {
-			return len(fields) >= 3 && isCount(fields[0]) && isCount(fields[2])
+		if header || !isSTGHeader(fields) {
+			return header && len(fields) >= 3 && isCount(fields[0]) && isCount(fields[2])
 		}
-		header = isSTGHeader(fields)
-		if titles++; !header && (titles > stgTitleLines || isCount(fields[0])) {
-			break
-		}
+		header = true
 	}
 	return false
 }
@@ -87,15 +80,14 @@ func readSTG(text []byte, src *source) ([]*graphs.Graph, error) {
 		}
 	}
 	for _, t := range rows {
+		if t.data == nil {
+			t.data = make([]float64, len(t.parents))
+		}
 		for i, parent := range t.parents {
-			if parent == entry {
+			if _, isTask := b.tasks[strconv.Itoa(parent)]; parent == entry && !isTask {
 				continue
 			}
-			data := 0.0
-			if t.data != nil {
-				data = t.data[i]
-			}
-			if _, err := b.link(strconv.Itoa(parent), strconv.Itoa(t.id), data); err != nil {
+			if _, err := b.link(strconv.Itoa(parent), strconv.Itoa(t.id), t.data[i]); err != nil {
 				return nil, fmt.Errorf("line %d: %w", t.line, err)
 			}
 		}
@@ -195,11 +187,8 @@ func withoutDummies(announced int, rows []stgTask) (tasks []stgTask, entry int, 
 	if hasExit {
 		rows = rows[:len(rows)-1]
 	}
-	switch {
-	case hasEntry:
+	if hasEntry {
 		return rows[1:], first.id, nil
-	case slices.ContainsFunc(rows, func(t stgTask) bool { return t.id == 0 }):
-		return rows, math.MinInt, nil
 	}
 	return rows, 0, nil // rows may name an entry that is left out
 }

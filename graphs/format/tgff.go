@@ -2,7 +2,9 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,57 +14,46 @@ import (
 )
 
 var (
-	// tgffArcLabel matches the labels of tables that go by the types of arcs.
-	tgffArcLabel = regexp.MustCompile(`(?i)^(COMM|TRANS|ARC(S|_|$)|EDGES?$)|LINK`)
-	// The columns to take, the most telling first.
-	tgffWorkColumns = slices.Concat([]string{"task_time", "exec_time", "execution_time", "exectime", "exe_time", "run_time", "time", "cycles"}, workNames)
-	tgffDataColumns = slices.Concat([]string{"quantity", "size"}, dataNames)
-)
+	// Labels are the author's choice, so they decide only what nothing else does.
+	tgffArcLabel       = regexp.MustCompile(`(?i)^(COMM(UN.*)?|TRANS(FER|MI.*)?|ARCS?|EDGES?|LINKS?|BUS)(_|$)`)
+	tgffProcessorLabel = regexp.MustCompile(`(?i)^(PE|PROC|CORE|CPU|COMP)`)
+	tgffProcessorName  = regexp.MustCompile(`(?i)^(p|pe|proc|processor|core|cpu|node)?_?\d+$`)
 
-// tgffAmounts is one column of a table.
-type tgffAmounts struct {
-	origin string // the column and the table, for messages
-	byType map[string]float64
-}
+	tgffWork = quantity{noun: "work", sure: slices.Concat(workNames, []string{"time"}), vague: []string{"cost", "weight"}}
+	tgffData = quantity{noun: "data", sure: slices.Concat(dataNames, []string{"size"}), vague: slices.Concat(tgffWork.sure, tgffWork.vague)}
+)
 
 // readTGFF reads what Task Graphs For Free writes (Dick, Rhodes and Wolf 1998),
 // and the E3S benchmarks. Tasks and arcs have types, and tables give each type's figures.
 func readTGFF(text []byte, src *source) ([]*graphs.Graph, error) {
 	src.format, src.units = "TGFF", "the units of its tables"
-	blocks, tables, err := parseTGFF(text)
-	if err != nil {
+	var p tgffParser
+	if err := p.parse(text); err != nil {
 		return nil, err
 	}
+	blocks, tables := p.graphs, p.tables
 	var tasks, arcs []tgffItem
 	for _, block := range blocks {
 		tasks, arcs = append(tasks, block.tasks...), append(arcs, block.arcs...)
 	}
-	// Quantities are data, where other tables of arcs may hold times on one link.
-	var processors, quantities, links []*tgffBlock
-	for _, table := range tables {
-		switch {
-		case strings.EqualFold(table.label, "COMMUN_QUANT"):
-			quantities = append(quantities, table)
-		case tgffArcLabel.MatchString(table.label):
-			links = append(links, table)
-		default:
-			processors = append(processors, table)
-		}
+	if tasks == nil {
+		return nil, errors.New("no TGFF tasks found")
 	}
-	work, workErr := firstComplete(processors, (*tgffBlock).workColumn, tasks)
-	data, dataErr := firstComplete(slices.Concat(quantities, links), (*tgffBlock).dataColumn, arcs)
+	tasks, arcs = typesOf(tasks), typesOf(arcs)
+	ofTasks, ofArcs, unclear := sortTables(tables, tasks, arcs)
+	work, workErr := tableFor(tasks, tgffWork, src.WorkAttribute, ofTasks, tables)
+	data, dataErr := tableFor(arcs, tgffData, src.DataAttribute, ofArcs, tables)
 	if err := cmp.Or(workErr, dataErr); err != nil {
 		return nil, err
 	}
-	if work.origin == "" {
-		src.note("TGFF files without a processor table that has a column such as exec_time, so their work is 0")
-	} else {
-		src.note("TGFF files whose work is taken from " + work.origin)
+	if unclear != nil && (work == nil && src.WorkAttribute == "" || data == nil && src.DataAttribute == "") {
+		return nil, fmt.Errorf("line %d: %s may be the table of the tasks or of the arcs; set work_attribute and data_attribute, each to LABEL.COLUMN or to none", unclear[0].line, unclear[0])
 	}
-	if data.origin != "" {
-		src.note("TGFF files whose data is taken from " + data.origin)
-	} else if arcs != nil {
-		src.note("TGFF files without a table of arcs such as @COMMUN_QUANT, so their data is 0")
+	if work != nil && len(ofTasks) > 1 && src.WorkAttribute == "" {
+		src.note("TGFF files with several processors, of which " + work.String() + " gives the work")
+	}
+	if data == nil && len(arcs) > 0 && src.DataAttribute == "" {
+		src.note("TGFF files without a table of arcs, whose edges carry no data")
 	}
 
 	var library []*graphs.Graph
@@ -79,101 +70,141 @@ func readTGFF(text []byte, src *source) ([]*graphs.Graph, error) {
 	return library, nil
 }
 
-func (b *tgffBlock) graph(src *source, work, data tgffAmounts) ([]*graphs.Graph, error) {
-	if b.rows != nil {
-		return nil, fmt.Errorf("line %d: expected TASK, ARC, PERIOD or a deadline, found %.60q", b.rows[0].line, b.rows[0].text)
+// graph takes the figures from the tables of work and data, or from the items' own lines for nil.
+func (b *tgffBlock) graph(src *source, work, data *tgffBlock) ([]*graphs.Graph, error) {
+	if b.otherLine > 0 {
+		return nil, fmt.Errorf("line %d: expected TASK name TYPE number, ARC name FROM task TO task TYPE number, PERIOD or a deadline", b.otherLine)
 	}
-	g := newBuilder(src)
+	g := newAttributed(src)
 	for _, t := range b.tasks {
-		if _, err := g.addTask(strings.Clone(t.name), work.byType[t.typeID]); err != nil {
+		if _, err := g.addNode(t.name, work.attributesOf(t)); err != nil {
 			return nil, fmt.Errorf("line %d: %w", t.line, err)
 		}
 	}
 	for _, arc := range b.arcs {
-		if err := g.linkParallel(arc.from, arc.to, data.byType[arc.typeID]); err != nil {
+		if err := g.linkArrow(arc.from, arc.to, strconv.Itoa(arc.line), data.attributesOf(arc)); err != nil {
 			return nil, fmt.Errorf("line %d: %w", arc.line, err)
 		}
 	}
-	return g.finish()
+	return g.build(tgffWork, tgffData, nil)
 }
 
-// firstComplete gives the amounts of the first table that has the column and all the
-// items' types, or none if no table has the column. Not every processor can run every task.
-func firstComplete(tables []*tgffBlock, column func(*tgffBlock) int, items []tgffItem) (tgffAmounts, error) {
-	// One item of each type, so that a table is given up within its own length.
+func (b *tgffBlock) attributesOf(item tgffItem) attributes {
+	if b == nil {
+		return item.own
+	}
+	return b.byType[item.own.get("type")]
+}
+
+// typesOf gives one item of each type, so that a table is given up within its own length.
+func typesOf(items []tgffItem) []tgffItem {
 	seen := make(map[string]bool)
-	var distinct []tgffItem
-	for _, item := range items {
-		if !seen[item.typeID] {
-			seen[item.typeID], distinct = true, append(distinct, item)
-		}
-	}
-	var incomplete error
-	for _, table := range tables {
-		c := column(table)
-		if c < 0 || distinct == nil {
-			continue
-		}
-		amounts, err := table.amounts(c)
-		if err != nil {
-			return tgffAmounts{}, err
-		}
-		missing := slices.IndexFunc(distinct, func(item tgffItem) bool {
-			_, ok := amounts.byType[item.typeID]
-			return !ok
-		})
-		if missing < 0 {
-			return amounts, nil
-		} else if item := distinct[missing]; incomplete == nil {
-			incomplete = fmt.Errorf("line %d: %s has no valid row for TYPE %.20s, and no other table has all the types", item.line, table, item.typeID)
-		}
-	}
-	return tgffAmounts{}, incomplete
+	return slices.DeleteFunc(slices.Clone(items), func(item tgffItem) bool {
+		repeated := seen[item.own.get("type")]
+		seen[item.own.get("type")] = true
+		return repeated
+	})
 }
 
-// firstColumn finds the first of the names that is a column, or gives -1.
-func (b *tgffBlock) firstColumn(names []string) int {
-	for _, name := range names {
-		if c := slices.Index(b.columns, name); c >= 0 {
-			return c
-		}
-	}
-	return -1
+// lacks gives the first of the items for whose type the table has no valid row, or -1.
+func (b *tgffBlock) lacks(items []tgffItem) int {
+	return slices.IndexFunc(items, func(item tgffItem) bool { return b.attributesOf(item) == nil })
 }
 
-func (b *tgffBlock) workColumn() int { return b.firstColumn(tgffWorkColumns) }
+func (b *tgffBlock) hasColumn(names ...string) bool {
+	return slices.ContainsFunc(b.columns, func(column string) bool { return slices.Contains(names, fold(column)) })
+}
 
-// dataColumn takes any name where there is no choice. E3S's quantities have no header.
-func (b *tgffBlock) dataColumn() int {
+func (b *tgffBlock) isVersioned() bool { return b.hasColumn("version") }
+
+func (b *tgffBlock) holdsOnlyData() bool {
+	return b.hasColumn(tgffData.sure...) && !b.hasColumn(tgffWork.sure...)
+}
+
+// sortTables tells the tables of tasks from those of arcs. An unclear table may be either.
+func sortTables(tables []*tgffBlock, tasks, arcs []tgffItem) (ofTasks, ofArcs, unclear []*tgffBlock) {
+	// Quantities come first, as other tables of arcs may hold the times on one link.
+	ofArcs = slices.DeleteFunc(slices.Clone(tables), func(t *tgffBlock) bool { return !t.holdsOnlyData() })
+	tables = slices.DeleteFunc(slices.Clone(tables), (*tgffBlock).holdsOnlyData)
+	// The generator gives the tables of tasks a version column, but some write those of arcs as such too.
+	labels := make(map[string]bool)
+	for _, t := range tables {
+		labels[t.label] = t.isVersioned()
+	}
+	versionTells := slices.ContainsFunc(tables, (*tgffBlock).isVersioned) && (len(labels) == 1 || slices.Contains(slices.Collect(maps.Values(labels)), false))
+	for _, t := range tables {
+		fitsTasks, fitsArcs := t.lacks(tasks) < 0, t.lacks(arcs) < 0
+		switch {
+		case versionTells && t.isVersioned():
+			ofTasks = append(ofTasks, t)
+		case versionTells, fitsArcs && (tgffArcLabel.MatchString(t.label) || !fitsTasks && !t.isVersioned() && len(arcs) > 0):
+			ofArcs = append(ofArcs, t)
+		case tgffProcessorLabel.MatchString(t.label), len(arcs) == 0, fitsTasks && (!fitsArcs || t.isVersioned() && t.hasColumn(tgffWork.sure...)):
+			ofTasks = append(ofTasks, t)
+		default:
+			unclear = append(unclear, t)
+		}
+	}
 	switch {
-	case len(b.columns) == 2, b.columns == nil && strings.EqualFold(b.label, "COMMUN_QUANT"):
-		return 1
-	case len(b.columns) == 3 && b.columns[1] == "version":
-		return 2
+	case ofTasks == nil && slices.ContainsFunc(tasks[0].own, named(tgffWork.sure...)):
+		return nil, append(ofArcs, unclear...), nil
+	case ofTasks == nil && len(ofArcs) > 0:
+		return unclear, ofArcs, nil
 	}
-	return b.firstColumn(slices.Concat(tgffDataColumns, tgffWorkColumns))
+	return ofTasks, ofArcs, unclear
 }
 
-// amounts reads a column. Of a type's versions, the first valid one counts.
-func (b *tgffBlock) amounts(column int) (tgffAmounts, error) {
-	columns := b.columns
-	if columns == nil {
-		columns = []string{"type", "quantity"}
+// tableFor gives the first of the likely tables that has a valid row for each type, since not
+// every processor can run every task. It gives nil if the items' own lines have their
+// figures, or no table does. A chosen column may be that of any table.
+func tableFor(types []tgffItem, q quantity, chosen string, likely, all []*tgffBlock) (*tgffBlock, error) {
+	own := named(q.sure...)
+	if chosen != "" {
+		own = named(fold(chosen))
+		likely = slices.DeleteFunc(slices.Concat(likely, all), func(t *tgffBlock) bool { return t.column(q, chosen) == "" })
 	}
-	amounts := tgffAmounts{fmt.Sprintf("%.40q in %s", columns[column], b), make(map[string]float64)}
-	valid := slices.Index(columns, "valid")
-	for _, row := range b.rows {
-		cells := strings.Fields(row.text)
-		if len(cells) != len(columns) {
-			return amounts, fmt.Errorf("line %d: %s has %d columns, but the row has %d", row.line, b, len(columns), len(cells))
-		}
-		x, err := number(columns[column], cells[column])
-		if err != nil {
-			return amounts, fmt.Errorf("line %d: %w", row.line, err)
-		}
-		if _, ok := amounts.byType[cells[0]]; !ok && (valid < 0 || cells[valid] != "0") {
-			amounts.byType[cells[0]] = x
-		}
+	if len(types) == 0 || chosen == "none" || slices.ContainsFunc(types[0].own, own) {
+		return nil, nil
 	}
-	return amounts, nil
+	if chosen != "" && len(likely) == 0 {
+		return nil, fmt.Errorf("no table has the column %.80q; name it as COLUMN, LABEL.COLUMN or LABEL.NUMBER.COLUMN", chosen)
+	}
+	var err error
+	for _, table := range likely {
+		missing := table.lacks(types)
+		if missing < 0 {
+			return table.renamed(table.column(q, chosen), cmp.Or(chosen, q.sure[0])), nil
+		}
+		item := types[missing]
+		err = cmp.Or(err, fmt.Errorf("line %d: %s has no valid row for TYPE %.20s, and no other table has all the types", item.line, table, item.own.get("type")))
+	}
+	return nil, err
+}
+
+// column gives the column to take where the usual names do not tell it, or "".
+func (b *tgffBlock) column(q quantity, chosen string) string {
+	figures := slices.DeleteFunc(slices.Clone(b.columns), func(c string) bool { return slices.Contains([]string{"type", "version", "valid"}, fold(c)) })
+	column := strings.TrimPrefix(strings.TrimPrefix(chosen, b.label+"."+b.number+"."), b.label+".")
+	switch {
+	case slices.Contains(figures, column):
+		return column
+	case chosen != "", len(figures) == 0, b.hasColumn(q.sure...):
+	case len(figures) == 1 && q.noun == "data":
+		return figures[0]
+	case tgffProcessorName.MatchString(figures[0]), slices.Contains(q.sure, fold(b.label)):
+		return figures[0] // there is one for each processor
+	}
+	return ""
+}
+
+// renamed gives the table with only that column, under another name, or all of it for "".
+func (b *tgffBlock) renamed(column, name string) *tgffBlock {
+	if column == "" {
+		return b
+	}
+	renamed := &tgffBlock{label: b.label, number: b.number, byType: make(map[string]attributes)}
+	for id, row := range b.byType {
+		renamed.byType[id] = attributes{{name, row.get(column)}}
+	}
+	return renamed
 }

@@ -2,10 +2,10 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/internal/datafile"
@@ -13,34 +13,29 @@ import (
 
 var (
 	tgffStart    = regexp.MustCompile(`^(\s*#.*\n)*\s*@\w`)
-	tgffTaskLine = regexp.MustCompile(`(?im)^[ \t]*TASK[ \t]+\S+[ \t]+TYPE[ \t]`)
+	tgffItemLine = regexp.MustCompile(`(?im)^[ \t]*(TASK[ \t]+\S+[ \t]+TYPE[ \t]+\d|ARC[ \t]+\S+[ \t]+FROM[ \t]+\S+[ \t]+TO[ \t])`)
+	tgffHeading  = regexp.MustCompile(`^\s*@([^\s{]+)\s*([^\s{]*)`)
 )
 
 func isTGFF(text []byte) bool {
-	head := text[:min(len(text), datafile.MaxLineBytes)]
-	return tgffStart.Match(head) && tgffTaskLine.Match(text)
+	return tgffStart.Match(text[:min(len(text), datafile.MaxLineBytes)]) && tgffItemLine.Match(text)
 }
 
-// tgffBlock is "@LABEL 0 { … }". Labels are the author's choice, so a block is a
-// graph if it has tasks, and otherwise a table.
+// tgffBlock is "@LABEL 0 { … }". It is a graph if it has tasks, and otherwise a table.
 type tgffBlock struct {
 	label, number string
 	line          int
 	tasks, arcs   []tgffItem
-	columns       []string // from the comment that starts with "type"
-	rows          []tgffRow
+	columns       []string              // from the comment that starts with "type"
+	byType        map[string]attributes // each type's first valid row
+	otherLine     int                   // the first that is neither an item nor a row of types
 }
 
 // tgffItem is a task, or an arc from one task to another.
 type tgffItem struct {
 	line           int
 	name, from, to string
-	typeID         string
-}
-
-type tgffRow struct {
-	line int
-	text string
+	own            attributes // the type, and the pairs that follow it
 }
 
 func (b *tgffBlock) String() string {
@@ -52,115 +47,105 @@ type tgffParser struct {
 	graphs, tables []*tgffBlock
 	latest         *tgffBlock // of the latest @ line, which may have no braces
 	open           bool
-	parts          int // tasks, arcs and rows so far
 }
 
-func parseTGFF(text []byte) (graphs, tables []*tgffBlock, err error) {
-	var p tgffParser
+func (p *tgffParser) parse(text []byte) error {
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
-		switch {
-		case len(line) > datafile.MaxLineBytes:
-			err = datafile.Exceeded(datafile.MaxLineBytes, "bytes in a line")
-		case p.parts > datafile.MaxLibraryParts:
-			err = errLibraryTooLarge
-		default:
-			err = p.take(number, string(line))
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("line %d: %w", number, err)
+		if err := p.take(number, string(line)); err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
 		}
 	}
 	if p.open {
-		return nil, nil, fmt.Errorf("line %d: %s is never closed; is the file cut short?", p.latest.line, p.latest)
+		return fmt.Errorf("line %d: %s is never closed; is the file cut short?", p.latest.line, p.latest)
 	}
-	if p.graphs == nil {
-		return nil, nil, errors.New("no TGFF tasks found")
-	}
-	return p.graphs, p.tables, nil
+	return nil
 }
 
-var tgffBraces = strings.NewReplacer("{", " { ", "}", " } ")
-
-func (p *tgffParser) take(number int, line string) error {
-	line, comment, _ := strings.Cut(line, "#")
-	fields := strings.Fields(tgffBraces.Replace(line))
-	switch brace := slices.Index(fields, "{"); {
-	case brace >= 0 && brace+1 < len(fields) && fields[brace+1] != "}":
+// take passes over the text that note_write puts between blocks.
+func (p *tgffParser) take(number int, whole string) error {
+	line, comment, _ := strings.Cut(whole, "#")
+	line, _, closes := strings.Cut(line, "}")
+	before, after, opens := strings.Cut(line, "{")
+	switch heading := tgffHeading.FindStringSubmatch(line); {
+	case len(whole) > datafile.MaxLineBytes:
+		return datafile.Exceeded(datafile.MaxLineBytes, "bytes in a line")
+	case number > 2*datafile.MaxLibraryParts:
+		return errLibraryTooLarge
+	case heading != nil && p.open:
+		return fmt.Errorf("%s, from line %d, is not closed", p.latest, p.latest.line)
+	case heading != nil && strings.TrimSpace(after) != "":
 		return errors.New("start a new line after {")
-	case len(fields) == 0:
-		if p.open {
-			p.latest.takeComment(comment)
-		}
-	case fields[0][0] == '@':
-		if p.open {
-			return fmt.Errorf("%s, from line %d, is not closed", p.latest, p.latest.line)
-		}
-		p.latest, p.open = &tgffBlock{label: fields[0][1:], line: number}, brace >= 0
-		if len(fields) > 1 && fields[1] != "{" {
-			p.latest.number = fields[1]
-		}
-	case fields[0] == "{" && p.latest != nil:
-		p.open = true
-	case !p.open:
-		return fmt.Errorf("%.60q stands outside the braces of any graph or table", strings.TrimSpace(line))
-	case fields[0] != "}":
-		p.parts++
-		if err := p.latest.takeLine(number, fields); err != nil {
+	case heading != nil:
+		p.latest, p.open = &tgffBlock{label: heading[1], number: heading[2], line: number, byType: make(map[string]attributes)}, opens
+	case p.open:
+		if err := p.latest.take(number, strings.Fields(line), strings.Fields(comment)); err != nil {
 			return err
 		}
-	}
-	if p.open && slices.Contains(fields, "}") {
-		return p.closeBlock()
-	}
-	return nil
-}
-
-func (p *tgffParser) closeBlock() error {
-	if b := p.latest; b.tasks != nil || b.arcs != nil {
-		p.graphs = append(p.graphs, b)
-	} else if b.rows != nil {
-		p.tables = append(p.tables, b)
-	}
-	p.latest, p.open = nil, false
-	if len(p.graphs) > datafile.MaxGraphs {
-		return datafile.Exceeded(datafile.MaxGraphs, "graphs")
-	}
-	if len(p.tables) > datafile.MaxGraphs {
-		return datafile.Exceeded(datafile.MaxGraphs, "tables")
-	}
-	return nil
-}
-
-// takeComment looks for the header. Rows above it describe the table as a whole, such as its price.
-func (b *tgffBlock) takeComment(comment string) {
-	if words := strings.Fields(strings.ToLower(comment)); b.columns == nil && len(words) > 1 && words[0] == "type" {
-		b.columns, b.rows = words, nil
-	}
-}
-
-// takeLine passes over what follows a type, such as E3S's "host 1".
-func (b *tgffBlock) takeLine(number int, fields []string) error {
-	is := func(i int, keyword string) bool { return i+1 < len(fields) && strings.EqualFold(fields[i], keyword) }
-	switch strings.ToUpper(fields[0]) {
-	case "TASK":
-		if !is(2, "TYPE") {
-			return errors.New("expected TASK name TYPE number")
-		}
-		if b.tasks = append(b.tasks, tgffItem{line: number, name: fields[1], typeID: fields[3]}); len(b.tasks) > datafile.MaxTasks {
-			return datafile.Exceeded(datafile.MaxTasks, "tasks")
-		}
-	case "ARC":
-		if !is(2, "FROM") || !is(4, "TO") || !is(6, "TYPE") {
-			return errors.New("expected ARC name FROM task TO task TYPE number")
-		}
-		if b.arcs = append(b.arcs, tgffItem{line: number, from: fields[3], to: fields[5], typeID: fields[7]}); len(b.arcs) > datafile.MaxEdges {
-			return datafile.Exceeded(datafile.MaxEdges, "edges")
-		}
-	case "PERIOD", "APERIODIC", "HARD_DEADLINE", "SOFT_DEADLINE":
+	case tgffItemLine.MatchString(line):
+		return fmt.Errorf("%.60q stands outside the braces of any graph", strings.TrimSpace(line))
 	default:
-		b.rows = append(b.rows, tgffRow{number, strings.Join(fields, " ")})
+		p.open = opens && p.latest != nil && strings.TrimSpace(before+after) == ""
+	}
+	if b := p.latest; p.open && closes {
+		if b.tasks != nil || b.arcs != nil {
+			p.graphs = append(p.graphs, b)
+		} else if len(b.byType) > 0 {
+			p.tables = append(p.tables, b)
+		}
+		p.latest, p.open = nil, false
+	}
+	if max(len(p.graphs), len(p.tables)) > datafile.MaxGraphs {
+		return datafile.Exceeded(datafile.MaxGraphs, "graphs or tables")
 	}
 	return nil
+}
+
+func (b *tgffBlock) take(number int, fields, comment []string) error {
+	is := func(i int, keyword string) bool { return i < len(fields) && strings.EqualFold(fields[i], keyword) }
+	switch {
+	case len(fields) == 0:
+		if b.columns == nil && len(comment) > 1 && fold(comment[0]) == "type" {
+			b.columns = comment
+		}
+	case is(0, "TASK") && is(2, "TYPE") && len(fields) > 3:
+		b.tasks = append(b.tasks, tgffItem{line: number, name: fields[1], own: pairs(fields[2:])})
+	case is(0, "ARC") && is(2, "FROM") && is(4, "TO") && is(6, "TYPE") && len(fields) > 7:
+		b.arcs = append(b.arcs, tgffItem{line: number, from: fields[3], to: fields[5], own: pairs(fields[6:])})
+	case is(0, "PERIOD"), is(0, "APERIODIC"), is(0, "HARD_DEADLINE"), is(0, "SOFT_DEADLINE"):
+	case b.columns == nil && strings.EqualFold(b.label, "COMMUN_QUANT") && len(fields) == 2 && isCount(fields[0]):
+		b.columns = []string{"type", "quantity"} // E3S has no header here
+		return b.addRow(fields)
+	case b.columns == nil || b.tasks != nil: // a figure of the table as a whole, such as its price
+		b.otherLine = cmp.Or(b.otherLine, number)
+	default:
+		return b.addRow(fields)
+	}
+	if len(b.tasks) > datafile.MaxTasks {
+		return datafile.Exceeded(datafile.MaxTasks, "tasks")
+	}
+	return checkAttributes(len(fields) / 2)
+}
+
+func (b *tgffBlock) addRow(cells []string) error {
+	if len(cells) != len(b.columns) {
+		return fmt.Errorf("%s has %d columns, but the row has %d", b, len(b.columns), len(cells))
+	}
+	var row attributes
+	for i, column := range b.columns {
+		row = append(row, attribute{column, cells[i]})
+	}
+	if b.byType[cells[0]] == nil && row.get("valid") != "0" {
+		b.byType[cells[0]] = row
+	}
+	return checkAttributes(len(row))
+}
+
+// pairs reads "TYPE 3 exec_time 12", as task_attrib writes it.
+func pairs(fields []string) (as attributes) {
+	for i := 0; i+1 < len(fields); i += 2 {
+		as = append(as, attribute{fields[i], fields[i+1]})
+	}
+	return as
 }

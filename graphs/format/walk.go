@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,12 +34,10 @@ func (w *walker) walk(path string) error {
 	slices.Sort(matches)
 	for _, match := range matches {
 		// ** matches a folder and also what is in it.
-		if !w.seen[realPath(match)] {
-			if err := w.enter(match, false); err != nil {
-				return err
-			}
-		} else {
+		if w.seen[realPath(match)] {
 			w.repeats++
+		} else if err := w.enter(match, false); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -48,10 +45,8 @@ func (w *walker) walk(path string) error {
 
 func (w *walker) enter(path string, named bool) error {
 	info, err := os.Stat(path)
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", path, e.Err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err)) // without the word stat
 	}
 	resolved := realPath(path)
 	if w.seen[resolved] {

@@ -2,16 +2,13 @@ package format
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/datafile"
 )
-
-// latestWfMinor is the 6 of WfFormat 1.6, which only adds optional keys to 1.5.
-const latestWfMinor = 6
 
 // wfTask has the keys of a task in any version of WfFormat.
 type wfTask struct {
@@ -23,8 +20,7 @@ type wfTask struct {
 }
 
 type wfFile struct {
-	Name, ID          datafile.Scalar
-	Link              string
+	Name, ID, Link    datafile.Scalar
 	Size, SizeInBytes datafile.Scalar // both are bytes in real files, whatever the schema says
 }
 
@@ -39,28 +35,16 @@ type wfWorkflow struct {
 
 func readWfFormat(text []byte, src *source) ([]*graphs.Graph, error) {
 	src.format, src.units = "WfFormat", secondsAndBytes
-	var doc struct {
-		SchemaVersion datafile.Scalar
-		Workflow      wfWorkflow
+	var head struct{ SchemaVersion datafile.Scalar }
+	if err := datafile.DecodeJSON(text, &head); err != nil {
+		return nil, err
 	}
+	if major, _, _ := strings.Cut(string(head.SchemaVersion), "."); major > "1" && isCount(major) {
+		return nil, fmt.Errorf("WfFormat schema %.20s is newer than version 1, which allot reads", head.SchemaVersion)
+	}
+	var doc struct{ Workflow wfWorkflow }
 	err := datafile.DecodeJSON(text, &doc)
 	if err != nil {
-		// A newer schema is the better explanation, and its version may stand after the value at fault.
-		var head struct{ SchemaVersion datafile.Scalar }
-		_ = datafile.DecodeJSON(text, &head)
-		doc.SchemaVersion = head.SchemaVersion
-	}
-	var major, minor int
-	_, _ = fmt.Sscanf(string(doc.SchemaVersion), "%d.%d", &major, &minor) // a file without a version is read by its keys
-	newer := fmt.Sprintf("WfFormat schema %.20s is newer than those that allot knows, 1.0 to 1.%d", doc.SchemaVersion, latestWfMinor)
-	switch later := major == 1 && minor > latestWfMinor; {
-	case major > 1:
-		return nil, errors.New(newer)
-	case later && err != nil:
-		return nil, fmt.Errorf("%s: %w", newer, err)
-	case later:
-		src.note(fmt.Sprintf("WfFormat files of a schema later than 1.%d, read as 1.%[1]d", latestWfMinor))
-	case err != nil:
 		return nil, err
 	}
 	tasks := slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks)
@@ -72,9 +56,13 @@ func readWfFormat(text []byte, src *source) ([]*graphs.Graph, error) {
 		keyByName(tasks)
 	}
 
-	w := newWorkflow(src)
+	w := workflow{builder: newBuilder(src)}
 	for _, t := range tasks {
-		if err := t.addTo(w); err != nil {
+		var files []fileUse
+		for _, f := range t.Files {
+			files = append(files, fileUse{string(cmp.Or(f.Name, f.ID)), string(f.Link), string(cmp.Or(f.SizeInBytes, f.Size))})
+		}
+		if err := w.addJob(string(t.ID), string(cmp.Or(t.RuntimeInSeconds, t.Runtime)), files); err != nil {
 			return nil, err
 		}
 	}
@@ -128,39 +116,12 @@ func keyByName(tasks []wfTask) {
 	for _, t := range tasks {
 		names[t.Name], ids[t.ID] = true, true
 	}
-	resolves := func(keys map[datafile.Scalar]bool) bool {
-		unknown := func(key datafile.Scalar) bool { return !keys[key] }
-		return len(keys) == len(tasks) && !keys[""] && !slices.ContainsFunc(tasks, func(t wfTask) bool {
-			return slices.ContainsFunc(t.Parents, unknown) || slices.ContainsFunc(t.Children, unknown)
-		})
-	}
-	if resolves(names) || !resolves(ids) {
-		for i, t := range tasks {
-			tasks[i].ID = cmp.Or(t.Name, t.ID)
+	byID := len(names) < len(tasks) || slices.ContainsFunc(tasks, func(t wfTask) bool {
+		return slices.ContainsFunc(slices.Concat(t.Parents, t.Children), func(key datafile.Scalar) bool { return ids[key] && !names[key] })
+	})
+	for i, t := range tasks {
+		if t.ID == "" || t.Name != "" && !byID {
+			tasks[i].ID = t.Name
 		}
 	}
-}
-
-func (t *wfTask) addTo(w *workflow) error {
-	runtime := cmp.Or(t.RuntimeInSeconds, t.Runtime)
-	if runtime == "" {
-		w.src.note(noteNoWork)
-	}
-	work, err := runtime.Float("the run time")
-	if err != nil {
-		return fmt.Errorf("task %.80q: %w", t.ID, err)
-	}
-	task, err := w.addTask(string(t.ID), work)
-	if err != nil {
-		return err
-	}
-	for _, f := range t.Files {
-		name, given := cmp.Or(f.Name, f.ID), cmp.Or(f.SizeInBytes, f.Size)
-		size, err := given.Float("the size")
-		if err != nil {
-			return fmt.Errorf("task %.80q, file %.80q: %w", t.ID, name, err)
-		}
-		w.addUse(use{task, string(name)}, f.Link, size, given != "")
-	}
-	return nil
 }

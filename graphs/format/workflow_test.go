@@ -2,7 +2,6 @@ package format
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,57 +27,57 @@ func daxOf(items ...string) string {
 	return "<adag>" + out.String() + "</adag>"
 }
 
-func TestLostDataIsTold(t *testing.T) {
-	for _, c := range []struct {
-		items       []string
-		kind, count string
-	}{
-		{[]string{"a >f >g", "b <f >h", "c <g <h", "d <g <h", "a-b", "b-c", "b-d"}, "cross no edge", "2, with 200 bytes"},
-		{[]string{"a >f", "b <f >g", "c <g", "a-b"}, "no ancestor", "1, with 100 bytes"},
-		{[]string{"a <g >f", "b <f >g", "a-b"}, "no ancestor", "1, with 100 bytes"},
-		{[]string{"a <f", "b <g", "c <h", "a-c", "b-c"}, "no output files", "2, with 100 bytes"},
-		{[]string{"a <f >f", "b <f >f", "a-b"}, "edited in place", "1, with 100 bytes"},
-		{[]string{"a >f", "b <f >f", "a-b"}, "edited in place", "1, with 100 bytes"},
-		// Nothing is lost in these.
-		{items: []string{"a >f", "b <f >f", "c <f", "a-b", "b-c"}},
-		{items: []string{"a >f", "b >f", "c <f", "d <f", "a-c", "b-d"}},
+// flowsOf lists a graph's edges, inputs and outputs, each with the number of its files.
+func flowsOf(g *graphs.Graph) string {
+	var flows []string
+	for _, e := range g.Edges {
+		flows = append(flows, fmt.Sprintf("%s-%s:%v", g.Tasks[e.From].ID, g.Tasks[e.To].ID, e.Data/100))
+	}
+	for _, t := range g.Tasks {
+		if t.Input > 0 {
+			flows = append(flows, fmt.Sprintf("%s<%v", t.ID, t.Input/100))
+		}
+		if t.Output > 0 {
+			flows = append(flows, fmt.Sprintf("%s>%v", t.ID, t.Output/100))
+		}
+	}
+	return strings.Join(flows, " ")
+}
+
+func TestFilesMakeEdges(t *testing.T) {
+	for _, c := range []struct{ items, flows, warning string }{
+		{"a >f >g, b <f >h, c <g <h, a-b, b-c", "a-b:1 b-c:1 a-c:1", "taken from their files"},
+		{"a >f, b <f >g, c <g, a-b", "a-b:1 b-c:1", "taken from their files"},
+		{"c <f <g <h, a >f >g, b <f >h", "a-c:2 b-c:1 a-b:1", "taken from their files"},
+		{"a >f, b <f >f, c >g, d <f <g, a-b, b-c, c-d", "a-b:1 b-c:0 c-d:1 b-d:1", "taken from their files"},
+		{"a <f, b <g, c <h, a-c, b-c", "a-c:0 b-c:0 a<1 b<1 c<1", "no output files, whose edges carry no data: 2"},
+		{"a <f >f, b <f >f, a-b", "a-b:1 a<1 b>1", "edited in place"},
+		{"a >f, b <f >f", "a-b:1 b>1", "edited in place"},
+		{"a >f, b <f >f, c <f, a-b, b-c", "a-b:1 b-c:1", ""},
+		{"a >f, b >f, c <f, d <f, a-c, b-d", "a-c:1 b-d:1", ""},
 	} {
-		_, warnings, err := loadText(t, daxOf(c.items...))
-		told := len(warnings) == 1 && strings.Contains(warnings[0], c.kind) && strings.Contains(warnings[0], ": "+c.count+" (")
-		if err != nil || c.kind == "" && warnings != nil || c.kind != "" && !told {
-			t.Errorf("%v: got %q, %v; want %s: %s", c.items, warnings, err, c.kind, c.count)
+		library, warnings, err := loadText(t, daxOf(strings.Split(c.items, ", ")...))
+		if err != nil {
+			t.Errorf("%s: %v", c.items, err)
+		} else if got := flowsOf(library[0]); got != c.flows || (warnings == nil) != (c.warning == "") || !strings.Contains(fmt.Sprint(warnings), c.warning) {
+			t.Errorf("%s: got %s, %q; want %s, %s", c.items, got, warnings, c.flows, c.warning)
 		}
 	}
 }
 
-func TestAncestorsAreFoundForManyFiles(t *testing.T) {
-	// In a chain, each task reads from two steps back and from the next task.
-	const n = 200
-	var items []string
-	for i := range n {
-		items = append(items, fmt.Sprintf("t%d >f%[1]d <f%d <f%d", i+2, i, i+3))
-		if i > 0 {
-			items = append(items, fmt.Sprintf("t%d-t%d", i+1, i+2))
+func TestFilesThatGiveNoOrder(t *testing.T) {
+	for items, flows := range map[string]string{"a <g >f, b <f >g, a-b": "a-b:1 a<1 b>1", "a <f >f, b <f >f": "a<1 a>1 b<1 b>1"} {
+		paths := []string{fileOf(t, daxOf(strings.Split(items, ", ")...))}
+		if _, err := Load(paths, nil); err == nil || !strings.Contains(err.Error(), "listed_edges=true") {
+			t.Errorf("%s: %v", items, err)
 		}
-	}
-	_, warnings, err := loadText(t, daxOf(items...))
-	if err != nil || len(warnings) != 2 || !strings.Contains(warnings[0], "data counts: 199,") || !strings.Contains(warnings[1], "left out: 198,") {
-		t.Error(warnings, err)
+		if library, err := (Options{ListedEdges: true}).Load(paths, nil); err != nil || flowsOf(library[0]) != flows {
+			t.Errorf("%s: got %+v, %v; want %s", items, library, err, flows)
+		}
 	}
 }
 
-func TestDependenciesFromFiles(t *testing.T) {
-	library, warnings, err := loadText(t, daxOf("c <f <g <h", "a >f >g", "b <f >h"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := []graphs.Edge{{From: 1, To: 0, Data: 200}, {From: 2, To: 0, Data: 100}, {From: 1, To: 2, Data: 100}}
-	if !slices.Equal(library[0].Edges, want) || len(warnings) != 1 || !strings.Contains(warnings[0], "taken from their files") {
-		t.Error(library[0].Edges, warnings)
-	}
-	if _, _, err := loadText(t, daxOf("a <f >f", "b <f >f")); err == nil || !strings.Contains(err.Error(), "cannot stand in for them: the tasks form a cycle") {
-		t.Error(err)
-	}
+func TestTooManyEdgesFromFiles(t *testing.T) {
 	var dense []string
 	for i := range 2300 {
 		dense = append(dense, fmt.Sprintf("w%d >f", i), fmt.Sprintf("r%d <f", i))

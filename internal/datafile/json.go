@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -89,7 +90,7 @@ func valueError(e *json.SemanticError) error {
 	}
 	err := e.Err
 	if err == nil {
-		err = fmt.Errorf("expected %s, found %s", describeType(e.GoType), kindNames[e.JSONKind])
+		err = fmt.Errorf("expected %s, found %s", cmp.Or(typeNames[e.GoType.Kind()], "a number"), kindNames[e.JSONKind])
 	}
 	if e.JSONPointer == "" {
 		return err
@@ -110,19 +111,8 @@ var kindNames = map[jsontext.Kind]string{
 	'"': "a string", '0': "a number", '[': "an array", '{': "an object", 't': "true", 'f': "false", 'n': "null",
 }
 
-func describeType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.String:
-		return "a string"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Slice:
-		return "an array"
-	case reflect.Struct, reflect.Map:
-		return "an object"
-	default:
-		return "a number"
-	}
+var typeNames = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Bool: "true or false", reflect.Slice: "an array", reflect.Struct: "an object", reflect.Map: "an object",
 }
 
 // Scalar is the text of a string or a number, since people write ids as numbers

@@ -10,6 +10,7 @@ const (
 	MaxNesting      = 100        // of JSON, XML and DOT
 	MaxTasks        = 1_000_000  // in one graph
 	MaxEdges        = 5_000_000  // in one graph
+	MaxAttributes   = 1000       // of one node or edge
 	MaxGraphs       = 100_000    // in one library
 	MaxLibraryParts = 10_000_000 // tasks and edges together, in one library
 	MaxArrivals     = 10_000_000 // in one trace

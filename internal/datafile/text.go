@@ -21,20 +21,27 @@ var ErrNotText = errors.New("not a text file (unpack an archive; save a spreadsh
 var errTooLarge = Exceeded(MaxFileBytes>>20, "MiB in one file")
 
 // Read returns a file as UTF-8 with \n line ends. The file may be gzipped, and be
-// UTF-8, or UTF-16 with a byte-order mark. A stray byte is no error here:
+// UTF-8, or UTF-16 with a byte-order mark. A stray byte becomes U+FFFD, and
 // [CheckName] refuses it where it matters. Errors name the file.
 func Read(path string) ([]byte, error) {
-	text, err := read(path)
+	text, _, err := ReadStray(path)
+	return text, err
+}
+
+// ReadStray is Read, and also tells whether a U+FFFD may be a stray byte. If not, it
+// stands in the file as it is, as in the name of a stored graph.
+func ReadStray(path string) (text []byte, stray bool, err error) {
+	raw, err := read(path)
 	if err == nil {
-		text, err = decode(text)
+		text, err = decode(raw)
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, false, fmt.Errorf("%s: %w", path, err)
 	}
-	return text, nil
+	return text, !utf8.Valid(raw) && bytes.Contains(text, []byte("\uFFFD")), nil
 }
 
 // CheckName refuses a name or id in which Read met a byte that is not UTF-8, since
@@ -75,12 +82,13 @@ func read(path string) ([]byte, error) {
 }
 
 func decode(raw []byte) ([]byte, error) {
+	raw = bytes.TrimPrefix(raw, []byte("\uFEFF")) // after this mark the decoder would let stray bytes through
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.TrimSuffix(text, []byte{0}) // C programs such as TGFF write their string's end
-	if bytes.IndexByte(text, 0) >= 0 {
+	text, rest, _ := bytes.Cut(text, []byte{0}) // TGFF's files often end in the NUL of a C string
+	if len(bytes.TrimSpace(rest)) > 0 {
 		return nil, ErrNotText
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {

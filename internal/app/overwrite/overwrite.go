@@ -63,7 +63,7 @@ func (in Inputs) find(file string) string {
 		}
 		for _, path := range paths {
 			// In a folder or a glob, a file without graphs is passed over, and so is no input.
-			if found := findUnder(path, file, seen); found != "" && holdsGraphs(found) {
+			if found := findUnder(path, file, seen); found != "" && format.Recognizes(found) {
 				return found
 			}
 		}
@@ -91,11 +91,6 @@ func findUnder(path, file string, seen map[string]bool) string {
 		}
 	}
 	return ""
-}
-
-func holdsGraphs(path string) bool {
-	_, err := format.Load([]string{path}, nil)
-	return err == nil
 }
 
 func sameFile(a, b string) bool {
