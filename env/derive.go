@@ -79,14 +79,14 @@ func (sc *Scenario) Lend(s Settings) Settings {
 }
 
 // deriveLink makes the data of the users' graphs take as long at one unit as their work
-// at speed 1. The trace may be nil.
-func (s *Settings) deriveLink(library []*graphs.Graph, t *Trace) {
+// at speed 1. A trace does not move it, so a log of arrivals is replayed on its server's link.
+func (s *Settings) deriveLink(library []*graphs.Graph) {
 	if s.Platform.LinkSpeed != 0 {
 		return
 	}
 	var work, data float64
-	for i, weight := range frequencies(library, t) {
-		g := library[i]
+	for _, g := range library {
+		weight := cmp.Or(g.Weight, 1)
 		work += weight * g.TotalWork()
 		data += weight * g.TotalEdgeData()
 		for _, task := range g.Tasks {
@@ -98,21 +98,6 @@ func (s *Settings) deriveLink(library []*graphs.Graph, t *Trace) {
 		s.Platform.LinkSpeed = 1
 	}
 	s.MarkDerived(keyLink, true)
-}
-
-// frequencies say how often users have each graph, in any unit.
-func frequencies(library []*graphs.Graph, t *Trace) []float64 {
-	counts := make([]float64, len(library))
-	if t != nil && t.graphs != nil {
-		for _, graph := range t.graphs {
-			counts[graph]++
-		}
-		return counts
-	}
-	for i, g := range library {
-		counts[i] = cmp.Or(g.Weight, 1)
-	}
-	return counts
 }
 
 // checkAutoLink refuses an auto link beside speeds in physical units, for which it

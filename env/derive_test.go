@@ -17,18 +17,15 @@ func TestTheAutoLinkFollowsTheUsersGraphsAlone(t *testing.T) {
 	idle.Tasks[0].Input, rare.Tasks[0].Input, rare.Weight = 5, 6000, 1e-9
 	s := small()
 	s.Platform.DeviceSpeed = 2
-	named := s
-	named.Arrivals = traced(t, "time,graph\n1,g\n2,g\n3,g\n4,g\n5,g\n6,g\n", 1).Arrivals
 	for name, c := range map[string]struct {
 		settings env.Settings
 		library  []*graphs.Graph
 		want     float64
 	}{
-		"data over work":        {s, []*graphs.Graph{g}, 10},
-		"no data":               {s, []*graphs.Graph{bag("g", 1)}, 1},
-		"no work":               {s, []*graphs.Graph{idle}, 1},
-		"a rare graph":          {s, []*graphs.Graph{g, rare}, 10},
-		"one that no row names": {named, []*graphs.Graph{g, idle}, 10},
+		"data over work": {s, []*graphs.Graph{g}, 10},
+		"no data":        {s, []*graphs.Graph{bag("g", 1)}, 1},
+		"no work":        {s, []*graphs.Graph{idle}, 1},
+		"a rare graph":   {s, []*graphs.Graph{g, rare}, 10},
 	} {
 		_, resolved, err := env.LoadLibrary(c.settings, env.Options{Library: c.library})
 		if err != nil {

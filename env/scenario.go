@@ -71,43 +71,46 @@ func (sc *Scenario) With(ctx context.Context, s Settings) (*Scenario, error) {
 // applies to them: an auto link speed is a number, and no grant exceeds the pool.
 // [NewScenario] does this itself; it is for planning without a queue.
 func LoadLibrary(s Settings, o Options) ([]*graphs.Graph, Settings, error) {
-	sc := &Scenario{settings: s.clone(), options: o}
-	library, err := sc.load(nil, s.Platform.LinkSpeed == 0)
-	return library, sc.settings, err
+	if err := s.Validate(); err != nil {
+		return nil, s, err
+	}
+	library, err := readLibrary(s, o)
+	if err != nil {
+		return nil, s, err
+	}
+	s.deriveLink(library)
+	s.deriveGrid(o)
+	return library, s, nil
 }
 
-// load does all that needs no plans. The old scenario, whose trace may serve again, may be nil.
-func (sc *Scenario) load(old *Scenario, withTrace bool) ([]*graphs.Graph, error) {
-	s, o := &sc.settings, sc.options
-	if err := s.Validate(); err != nil {
-		return nil, err
-	}
-	library, err := readLibrary(*s, o)
-	if err == nil && old == nil && s.Arrivals.Process == "trace" {
+// loadTrace returns the library with the graphs that the trace brings. The old scenario,
+// whose trace may serve again, may be nil.
+func (sc *Scenario) loadTrace(library []*graphs.Graph, old *Scenario) (_ []*graphs.Graph, err error) {
+	switch {
+	case sc.settings.Arrivals.Process != "trace" || sc.options.Arrivals != nil:
+		return library, nil
+	case old != nil && old.trace != nil && sameTrace(old.settings, sc.settings):
+		sc.trace = old.trace
+		return library, nil
+	case old == nil:
 		library, err = sc.withLoggedGraphs(library)
 	}
-	switch {
-	case err != nil || !withTrace || s.Arrivals.Process != "trace" || o.Arrivals != nil:
-	case old != nil && old.trace != nil && sameTrace(old.settings, *s):
-		sc.trace = old.trace
-	default:
-		sc.trace, err = readTrace(*s, library, o.Warn)
+	if err == nil {
+		sc.trace, err = readTrace(sc.settings, library, sc.options.Warn)
 	}
-	if err != nil {
-		return nil, err
-	}
-	s.deriveLink(library, sc.trace)
-	s.deriveGrid(o)
-	return library, nil
+	return library, err
 }
 
-func build(ctx context.Context, given Settings, o Options, old *Scenario) (*Scenario, error) {
-	sc := &Scenario{settings: given.clone(), options: o}
-	library, err := sc.load(old, true)
+func build(ctx context.Context, s Settings, o Options, old *Scenario) (*Scenario, error) {
+	library, s, err := LoadLibrary(s, o)
 	if err != nil {
 		return nil, err
 	}
-	s := sc.settings
+	sc := &Scenario{settings: s.clone(), options: o}
+	library, err = sc.loadTrace(library, old)
+	if err != nil {
+		return nil, err
+	}
 	sc.classic, sc.noisy = s.Episode.Rules == "classic", s.RuntimeNoise > 0
 	sc.rules, sc.pool, sc.sites, sc.kinds = s.rules(), s.wholePool(), s.sites(), s.kinds()
 	if old != nil {

@@ -140,7 +140,7 @@ func (o *evalOptions) write(w io.Writer, reports []*results.Report) error {
 func (o *evalOptions) scoreWithUsers(ctx context.Context, e experiment.Experiment) (reports []*results.Report, _ error) {
 	var scoreErr error
 	err := atomicfile.Write(o.usersCSV, func(w io.Writer) error {
-		e.Visit = results.UsersCSV(w, e.Setup.Scenario, e.Baselines...)
+		e.Visit = results.UsersCSV(w, e.Setup.Scenario)
 		reports, scoreErr = e.AtLoads(ctx, o.loads)
 		return scoreErr
 	})

@@ -51,7 +51,7 @@ var mayImport = map[string][]string{
 // appOrder has the packages of internal/app, each after all that it may import.
 var appOrder = []string{
 	"console", "display", "overwrite", "placement", "settings", "tensorboard",
-	"policies", "results", "run", "experiment", "gym", "outcomes", "server", "sizing", "sweep", "report",
+	"model", "policies", "results", "run", "experiment", "gym", "outcomes", "server", "sizing", "sweep", "report",
 }
 
 func allowed(from, to string) bool {

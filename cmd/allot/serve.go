@@ -18,6 +18,7 @@ import (
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/app/display"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/server"
@@ -49,7 +50,7 @@ func newServe(s streams) *cobra.Command {
 baseline chooses them. Clients POST a graph to /v1/jobs, wait for its grant and
 plan, run the tasks themselves, and DELETE the job. A unit of time is a second.
 
-The server scores the agent against the tuned rule ` + policies.AdaptivePrice + `, and serves the
+The server scores the agent against the tuned rule ` + model.AdaptivePrice + `, and serves the
 better one. It keeps its jobs in a file, so that they outlive it. SIGHUP reloads
 the checkpoint and the certificate.
 
@@ -63,7 +64,7 @@ and TLS, from --tls-cert or from a proxy in front.`,
 	}
 	o.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&o.policy, "policy", "", "serve the policy `NAME`: dqn, or a baseline (default: the better of dqn and "+policies.AdaptivePrice+")")
+	flags.StringVar(&o.policy, "policy", "", "serve the policy `NAME`: dqn, or a baseline (default: the better of dqn and "+model.AdaptivePrice+")")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
 	flags.StringVar(&o.state, "state", "", "keep the jobs in `FILE`, or with none in memory (default: a file in ~/.local/state/allot)")
 	flags.StringVar(&o.config.ArrivalLog, "log-arrivals", "", "add each arrival to `FILE`, a trace that train reads")
@@ -152,9 +153,10 @@ func served(sc *env.Scenario) string {
 	if sc.Settings().Platform.LinkSpeed != plan.Unlimited {
 		text += " and " + display.Count(sc.Pool().Bandwidth, "unit")
 	}
-	if sc.Settings().OnArrival() {
-		text += fmt.Sprintf(" at %s, deciding on arrival", display.Count(len(sc.Sites()), "site"))
+	if sites := len(sc.Sites()); sites > 1 {
+		text += fmt.Sprintf(" at %d sites", sites)
 	}
+	text += "; it " + model.Of(sc.Settings()).Describe(sc)
 	return text
 }
 

@@ -19,11 +19,11 @@ func head(ctx context.Context) (display.Table, error) {
 // policies sets every baseline beside the agent of seed 1.
 func everyPolicy(ctx context.Context) (display.Table, error) {
 	t := display.Table{Header: []string{"policy"}}
-	for _, name := range append([]string{"dqn, seed 1"}, policies.AtHead()...) {
+	for _, name := range append([]string{"dqn, seed 1"}, headRules...) {
 		t.Add(name)
 	}
 	for _, s := range []scenario{steady, small, bursty, workflows} {
-		r, err := trial(ctx, s, 1, policies.AtHead())
+		r, err := trial(ctx, s, 1, headRules)
 		if err != nil {
 			return t, err
 		}
@@ -129,3 +129,6 @@ func ablation(ctx context.Context) (display.Table, error) {
 	t.Add(cells...)
 	return t, nil
 }
+
+// headRules are the usual baselines at the head, strongest first.
+var headRules = []string{"adaptive-price", "static-price", "best-fixed", "threshold", "threshold-classic", "random", "local"}

@@ -16,9 +16,8 @@ type Episode struct {
 	Policy   string
 	Scenario *env.Scenario
 	Users    []env.Outcome // in the order of their starts
-	Unserved []env.User    // at the head, those who still wait when the episode ends
-	// End is the last start at the head, and the last arrival on arrival. After it the
-	// episode no longer shows the traffic.
+	Unserved []env.User    // those who still wait when the episode ends
+	// End is when the next decision would be made. After it the episode no longer shows the traffic.
 	End float64
 }
 
@@ -43,7 +42,7 @@ func (e Experiment) Play(ctx context.Context, n int) (*Episode, error) {
 			return nil, err
 		}
 	}
-	played, err := play(sc, entry.Policy, env.Seed{Value: e.Seed, Episode: n}, func(*env.State) {})
+	played, err := play(sc, entry.Policy.(env.Policy), env.Seed{Value: e.Seed, Episode: n}, func(*env.State) {})
 	played.Policy = entry.Name
 	return played, err
 }
@@ -64,10 +63,8 @@ func play(sc *env.Scenario, policy env.Policy, seed env.Seed, look func(*env.Sta
 		state, _, terminated, truncated = e.Take(policy.Decide(state))
 		played.Users = append(played.Users, e.Served()...)
 	}
-	if last := e.Outcome(); sc.Settings().OnArrival() {
-		played.End = last.Arrival
-	} else {
-		played.End, played.Unserved = last.Start, slices.Clone(state.Waiting())
-	}
+	last := e.Outcome().ID
+	played.End = state.Now()
+	played.Unserved = slices.DeleteFunc(slices.Clone(state.Waiting()), func(u env.User) bool { return u.ID <= last || u.Arrival >= played.End })
 	return played, nil
 }

@@ -29,7 +29,7 @@ type Experiment struct {
 // WithStrongRivals is e with only the strong rivals, unless it names its baselines.
 func (e Experiment) WithStrongRivals() Experiment {
 	if e.Baselines == nil {
-		e.Baselines = policies.Strong()
+		e.Baselines = policies.Strong(e.Setup.Settings.Env)
 	}
 	return e
 }

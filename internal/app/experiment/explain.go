@@ -20,16 +20,16 @@ type Explanation struct {
 	Queue          int            `json:"queue"`
 	DeviceSpeed    float64        `json:"device_speed,omitempty"` // this and the next where users differ
 	LinkFactor     float64        `json:"link_factor,omitempty"`
-	CorePrice      results.Number `json:"core_price"` // on arrival, at the first site
+	CorePrice      results.Number `json:"core_price"` // at the first site
 	BandwidthPrice results.Number `json:"bandwidth_price"`
-	SitePrices     []SitePrice    `json:"site_prices,omitempty"`
+	SitePrices     []SitePrice    `json:"site_prices"`
 	Choice         ValuedOption   `json:"choice"`
 	Grants         []ValuedOption `json:"grants"` // best first
 
 	sites []env.Site
 }
 
-// SitePrice is what an agent that decides on arrival charges at one site.
+// SitePrice is what an agent charges at one site.
 type SitePrice struct {
 	Site           string  `json:"site"`
 	CorePrice      float64 `json:"core_price"`
@@ -44,14 +44,9 @@ type ValuedOption struct {
 	Wait      float64        `json:"wait"`
 	RunTime   float64        `json:"run_time"`
 	HoldTime  float64        `json:"hold_time"`
-	*Booked                  // only on arrival
-}
-
-// Booked is what an option has more when deciding on arrival.
-type Booked struct {
-	Site     string  `json:"site"`
-	LeadTime float64 `json:"lead_time"`
-	Cost     float64 `json:"cost"` // the user's own, with its wait and any miss weight
+	Site      string         `json:"site"`
+	LeadTime  float64        `json:"lead_time"`
+	Cost      float64        `json:"cost"` // the user's own, with its wait and any miss weight
 }
 
 // Explain asks an agent for its value of each option.
@@ -71,12 +66,12 @@ func Explain(sc *env.Scenario, policy *agent.Policy, s Situation) Explanation {
 	}
 	for _, v := range thought.Values {
 		o := state.Option(v.Site, v.Grant)
-		valued := ValuedOption{Cores: o.Cores, Bandwidth: o.Bandwidth, Q: results.Number(v.Q), Wait: o.Wait, RunTime: o.RunTime, HoldTime: o.HoldTime}
-		if sc.Settings().OnArrival() {
-			valued.Booked = &Booked{LeadTime: o.LeadTime, Cost: o.Cost}
-			if !o.Local() {
-				valued.Site = e.sites[o.Site].Name
-			}
+		valued := ValuedOption{
+			Cores: o.Cores, Bandwidth: o.Bandwidth, Q: results.Number(v.Q), Wait: o.Wait,
+			RunTime: o.RunTime, HoldTime: o.HoldTime, LeadTime: o.LeadTime, Cost: o.Cost,
+		}
+		if !o.Local() {
+			valued.Site = e.sites[o.Site].Name
 		}
 		e.Grants = append(e.Grants, valued)
 		if v.Site == choice.Site && v.Grant == choice.Grant {
@@ -97,12 +92,7 @@ func FirstPrice(thought agent.Explanation) env.Price {
 
 // Text writes the explanation for people.
 func (e Explanation) Text() string {
-	onArrival := e.Choice.Booked != nil
-	moment, header := "at the head, %d behind", []string{"cores,units", "Q", "below best", "wait", "run time", "hold time"}
-	if onArrival {
-		moment, header = "on arrival, %d booked before it", append(header, "lead time", "cost")
-	}
-	text := fmt.Sprintf("%q "+moment+", %s free\n", e.Graph, e.Queue, display.Grant(e.FreeCores, e.FreeBandwidth))
+	text := fmt.Sprintf("%q, with %d more waiting and %s free\n", e.Graph, e.Queue, display.Grant(e.FreeCores, e.FreeBandwidth))
 	if e.DeviceSpeed > 0 {
 		text += fmt.Sprintf("its device has speed %.4g, and its links the factor %.4g\n", e.DeviceSpeed, e.LinkFactor)
 	}
@@ -111,12 +101,9 @@ func (e Explanation) Text() string {
 		text += fmt.Sprintf("prices%s, in time per time held: %s a core, %s a unit\n",
 			display.Printable(e.at(p.Site)), display.Figure(p.CorePrice), display.Figure(p.BandwidthPrice))
 	}
-	t := display.Table{Header: header}
+	t := display.Table{Header: []string{"cores,units", "Q", "below best", "wait", "run time", "hold time", "lead time", "cost"}}
 	for _, o := range e.Grants {
-		figures := []float64{float64(o.Q), float64(e.Choice.Q - o.Q), o.Wait, o.RunTime, o.HoldTime}
-		if onArrival {
-			figures = append(figures, o.LeadTime, o.Cost)
-		}
+		figures := []float64{float64(o.Q), float64(e.Choice.Q - o.Q), o.Wait, o.RunTime, o.HoldTime, o.LeadTime, o.Cost}
 		row := []string{e.name(o, fmt.Sprintf("%d,%d", o.Cores, o.Bandwidth))}
 		for _, x := range figures {
 			row = append(row, display.Figure(x))
@@ -127,10 +114,7 @@ func (e Explanation) Text() string {
 }
 
 func (e Explanation) name(o ValuedOption, grant string) string {
-	switch {
-	case o.Booked == nil:
-		return grant
-	case o.Cores == 0:
+	if o.Cores == 0 {
 		return "local"
 	}
 	return grant + e.at(o.Site)

@@ -26,6 +26,9 @@ func (e Experiment) Prices(n int) ([][]PriceCurve, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !slices.Contains(e.Setup.Model().Figures(), "prices") {
+		return nil, ErrNoPrices
+	}
 	const mostDecisions = 3000 // keeps a very long episode quick and small
 	sc := e.Setup.Scenario
 	episode, horizon := sc.Settings().Episode, []float64{cmp.Or(sc.Scale().Hold, 1)}

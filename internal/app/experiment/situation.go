@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 // Situation is what one may choose of a made-up state.
@@ -32,22 +33,12 @@ func (s Situation) State(sc *env.Scenario) *env.State {
 	}
 	d.Advance(now)
 	s.hold(d, sc)
-	if !settings.OnArrival() {
-		d.Arrive(user(served, s.Graph))
-		for i := range s.Queue {
-			d.Arrive(user(served+1+i, nil))
+	model.GrantsOf(settings).Stage(sc, d, s.Queue, func(place int, decidedFor bool) env.User {
+		if decidedFor {
+			return user(served+place, s.Graph)
 		}
-		return d.State()
-	}
-	prices := sc.SitePrices(settings.Arrivals.Rate.Mean())
-	for i := range s.Queue {
-		u, site := user(served+i, nil), i%len(prices)
-		d.Arrive(u)
-		if d.Book(env.Option{Site: site, Grant: cheapest(u.At(site), prices[site])}).HoldTime == 0 {
-			d.Start() // it needs nothing of the pool
-		}
-	}
-	d.Arrive(user(served+s.Queue, s.Graph))
+		return user(served+place, nil)
+	})
 	return d.State()
 }
 
@@ -69,12 +60,6 @@ func (s Situation) hold(d *env.Dispatcher, sc *env.Scenario) {
 		}
 		before = after
 	}
-}
-
-// cheapest is the grant that the fluid model gives a graph.
-func cheapest(p *env.Profile, price env.Price) env.Grant {
-	priced := func(c env.Choice) float64 { return c.Cost + c.HoldTime*price.Of(c.Grant) }
-	return slices.MinFunc(p.Useful, func(a, b env.Choice) int { return cmp.Compare(priced(a), priced(b)) }).Grant
 }
 
 // TypicalKind has the median device speed, and the median link factor to every site.

@@ -8,23 +8,9 @@ type view struct {
 	mask        []bool // by grant
 }
 
-// poolInputs is the size of the part of an observation that is not about the head user.
-func (sc *Scenario) poolInputs() int {
-	if sc.onArrival {
-		return sc.sites * env.SiteInputs
-	}
-	return env.PoolInputs
-}
-
 // Inputs is the size of an observation. It has the pool or each site, then the head
-// user's graph as it runs at each site, and on arrival lastly that user's deadline.
-func (sc *Scenario) Inputs() int {
-	n := sc.poolInputs() + sc.sites*env.GraphInputs
-	if sc.onArrival {
-		n++
-	}
-	return n
-}
+// user's graph as it runs at each site, and lastly what else the model shows of that user.
+func (sc *Scenario) Inputs() int { return sc.poolInputs + sc.sites*env.GraphInputs + sc.userInputs }
 
 // Actions is the number of actions.
 func (sc *Scenario) Actions() int { return sc.setup.Scenario.Actions() }
@@ -32,16 +18,8 @@ func (sc *Scenario) Actions() int { return sc.setup.Scenario.Actions() }
 // observe writes the observation and the mask of a state. Held-out graphs are measured
 // in the units of the others, which are those that a policy has learned.
 func (b *Batch) observe(s *env.State, observation []float32, mask []bool) {
-	sc, head := b.sc.setup.Scenario, s.Head()
-	if b.sc.onArrival {
-		sc.ObserveSites(s, observation, env.SiteInputs)
-		// From -1 to 1, with the mean cost at 0 and no deadline at 1.
-		unit := sc.Scale().Time
-		observation[len(observation)-1] = float32(1 - 2*unit/(deadline(head)+unit))
-	} else {
-		sc.ObservePool(s, observation)
-	}
-	graphs := observation[b.sc.poolInputs():]
+	head, graphs := s.Head(), observation[b.sc.poolInputs:]
+	b.sc.model.Observe(b.sc.setup.Scenario, s, observation, graphs[b.sc.sites*env.GraphInputs:])
 	for site := range b.sc.sites {
 		v := b.view(head.At(site))
 		copy(graphs[site*env.GraphInputs:], v.observation[:])

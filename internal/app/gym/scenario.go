@@ -12,6 +12,7 @@ import (
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
 	"github.com/allot-rl/allot/internal/app/console"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/settings"
 )
@@ -24,10 +25,12 @@ type Source struct {
 
 // Scenario is a setup with what every step needs of it at hand.
 type Scenario struct {
-	setup     *run.Setup
-	pool      env.Pool
-	sites     int
-	onArrival bool
+	setup *run.Setup
+	pool  env.Pool
+	sites int
+	model model.Grants
+	// The sizes of an observation's parts before and after the head user's graph.
+	poolInputs, userInputs int
 }
 
 // Open builds the scenario that allot's commands would build from the same source.
@@ -40,7 +43,9 @@ func Open(ctx context.Context, source Source, c *console.Console) (*Scenario, er
 	if err != nil {
 		return nil, err
 	}
-	return &Scenario{setup, setup.Scenario.Pool(), len(setup.Scenario.Sites()), setup.Settings.Env.OnArrival()}, nil
+	sc := &Scenario{setup: setup, pool: setup.Scenario.Pool(), sites: len(setup.Scenario.Sites()), model: model.GrantsOf(chosen.Env)}
+	sc.poolInputs, sc.userInputs = sc.model.Inputs(setup.Scenario)
+	return sc, nil
 }
 
 func (s Source) settings(c *console.Console) (settings.Settings, error) {
@@ -60,7 +65,7 @@ type Summary struct {
 	PoolInputs   int         `json:"pool_inputs"`
 	Facts        int         `json:"facts"`
 	Actions      int         `json:"actions"`
-	OnArrival    bool        `json:"on_arrival"`
+	Model        string      `json:"model"`
 	Sites        []string    `json:"sites"`
 	State        []statePart `json:"state"`
 	MaxCores     int         `json:"max_cores"`
@@ -73,8 +78,8 @@ type Summary struct {
 // Summary describes the scenario.
 func (sc *Scenario) Summary() Summary {
 	s := Summary{
-		Inputs: sc.Inputs(), PoolInputs: sc.poolInputs(), Facts: Facts, Actions: sc.Actions(),
-		OnArrival: sc.onArrival, State: stateParts, MaxCores: sc.pool.MaxCores, MaxBandwidth: sc.pool.MaxBandwidth,
+		Inputs: sc.Inputs(), PoolInputs: sc.poolInputs, Facts: Facts, Actions: sc.Actions(),
+		Model: sc.model.Name(), State: stateParts, MaxCores: sc.pool.MaxCores, MaxBandwidth: sc.pool.MaxBandwidth,
 		TimeScale: sc.setup.Scenario.Scale().Time, YAML: string(sc.setup.YAML(sc.setup.Settings)),
 	}
 	for _, g := range sc.setup.Scenario.Library() {

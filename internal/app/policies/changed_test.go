@@ -31,7 +31,7 @@ func TestAChangedBaselineMeetsTheSameUsersAndDeadlines(t *testing.T) {
 	sc := twoSites(t)
 	play := func(name string) (arrivals, deadlines []float64, runTime float64) {
 		entry := must(New(t.Context(), name, sc, baseline.DefaultSettings()))
-		must(env.Evaluate(t.Context(), entry.Plays(sc), entry.Policy, env.Evaluation{Seed: 1, Episodes: 1, Visit: func(_ int, users []env.Outcome) error {
+		must(entry.Evaluate(t.Context(), sc, env.Evaluation{Seed: 1, Episodes: 1, Visit: func(_ int, users []env.Outcome) error {
 			for _, u := range users {
 				arrivals, deadlines = append(arrivals, u.Arrival), append(deadlines, u.Profile.Deadline, u.At(0).Deadline, u.At(1).Deadline)
 				runTime += u.RunTime

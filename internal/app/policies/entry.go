@@ -9,6 +9,7 @@ import (
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -17,7 +18,7 @@ type Entry struct {
 	Name   string
 	Group  string // as in a Learner
 	Kind   Kind
-	Policy env.Policy
+	Policy model.Policy
 	// Scenario, if set, is the one that it plays in place of the others'. It has the
 	// same users at the same rate.
 	Scenario *env.Scenario
@@ -37,6 +38,11 @@ const (
 // Plays is the entry's scenario in a comparison on sc.
 func (e Entry) Plays(sc *env.Scenario) *env.Scenario { return cmp.Or(e.Scenario, sc) }
 
+// Evaluate plays the entry in a comparison on sc.
+func (e Entry) Evaluate(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (env.Score, error) {
+	return model.Evaluate(ctx, e.Plays(sc), e.Policy, ev)
+}
+
 // Tuned says what tuning chose for a baseline, or is "".
 func (e Entry) Tuned() string {
 	if tuned, ok := e.Policy.(fmt.Stringer); ok && e.Kind != Agent && tuned.String() != e.Name && !strings.HasPrefix(e.Name, "fixed:") {
@@ -53,25 +59,14 @@ func New(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings
 	if err := Check(name, sc.Settings()); err != nil {
 		return Entry{}, err
 	}
-	switch name {
-	case local:
-		return Entry{Name: name, Kind: Local, Policy: env.Local{}}, checkLocal(sc)
-	case fcfsPrice:
-		head, err := sc.AtHead(ctx)
-		if err != nil {
-			return Entry{}, err
-		}
-		policy, err := baseline.New(ctx, AdaptivePrice, head, s)
-		return Entry{Name: name, Kind: Reference, Policy: policy, Scenario: head}, err
+	b, err := model.Of(sc.Settings()).Baseline(ctx, name, sc, s)
+	entry := Entry{Name: name, Kind: Baseline, Policy: b.Policy, Scenario: b.Scenario}
+	switch {
+	case name == model.Local:
+		entry.Kind, err = Local, cmp.Or(checkLocal(sc), err)
+	case b.Reference:
+		entry.Kind = Reference
 	}
-	entry := Entry{Name: name, Kind: Baseline}
-	var err error
-	if baseline.NamesPlaces(name, sc.Settings()) {
-		if entry.Scenario, err = sc.Offloading(ctx); err != nil {
-			return Entry{}, err
-		}
-	}
-	entry.Policy, err = baseline.New(ctx, name, entry.Plays(sc), s)
 	return entry, err
 }
 
@@ -82,28 +77,15 @@ type Learner struct {
 	Group      string // if set, the name of its configuration, which other seeds share
 	Pretrained bool
 	Checkpoint *models.Checkpoint
-	Policy     env.Policy
+	Policy     model.Policy
 }
 
 // CheckpointFor is the checkpoint that plays under the settings, if the agent has one.
 func (l Learner) CheckpointFor(s env.Settings) (*models.Checkpoint, error) {
 	if l.Pretrained {
-		return Pretrained(s)
+		return model.Of(s).Pretrained(s)
 	}
 	return l.Checkpoint, nil
-}
-
-// Network plays that checkpoint on a scenario.
-func (l Learner) Network(sc *env.Scenario) (*agent.Policy, error) {
-	checkpoint, err := l.CheckpointFor(sc.Settings())
-	if err != nil {
-		return nil, err
-	}
-	policy, err := agent.NewPolicy(checkpoint, sc, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.Name, err)
-	}
-	return policy, nil
 }
 
 // On makes the agent's policy for a scenario.
@@ -112,10 +94,21 @@ func (l Learner) On(sc *env.Scenario) (Entry, error) {
 	if l.Policy != nil {
 		return entry, nil
 	}
-	policy, err := l.Network(sc)
-	if err != nil {
-		return Entry{}, err
+	checkpoint, err := l.CheckpointFor(sc.Settings())
+	if err == nil {
+		entry.Policy, err = model.Of(sc.Settings()).Agent(checkpoint, sc)
 	}
-	entry.Policy = policy
+	if err != nil {
+		return Entry{}, fmt.Errorf("%s: %w", l.Name, err)
+	}
 	return entry, nil
+}
+
+// Network is that policy, for what looks into a network that chooses grants.
+func (l Learner) Network(sc *env.Scenario) (*agent.Policy, error) {
+	entry, err := l.On(sc)
+	if err != nil {
+		return nil, err
+	}
+	return entry.Policy.(*agent.Policy), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 // Lineup names the policies of a comparison.
@@ -31,7 +32,7 @@ func (l Lineup) Check(sc *env.Scenario) error {
 			return err
 		}
 	}
-	if err := checkLocal(sc); err != nil && slices.Contains(names, local) {
+	if err := checkLocal(sc); err != nil && slices.Contains(names, model.Local) {
 		return err
 	}
 	for _, a := range l.Agents {

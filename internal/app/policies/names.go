@@ -10,83 +10,82 @@ import (
 
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/settings"
 	"github.com/allot-rl/allot/internal/nearest"
 )
 
-// The names that commands give a part of their own. Package baseline has the others.
-const (
-	DQN           = "dqn" // an agent; one of several is dqn:PATH
-	AdaptivePrice = "adaptive-price"
-	StaticPrice   = "static-price"
-	BestFixed     = "best-fixed"
+// DQN names an agent. One of several is dqn:PATH.
+const DQN = "dqn"
 
-	fcfsPrice = "fcfs-price"
-	local     = "local"
-)
-
-// Strong lists the rivals that are shown where all baselines would be too many,
-// strongest first.
-func Strong() []string { return []string{AdaptivePrice, StaticPrice, BestFixed} }
-
-// AtHead lists the usual baselines of a scenario that decides at the head, strongest first.
-func AtHead() []string { return usual(baseline.Usual(env.DefaultSettings())) }
-
-// OnArrival lists the usual baselines that deciding on arrival may add.
-func OnArrival() []string {
-	several := env.Settings{Sites: make([]env.Site, 2)}
-	return without(usual(baseline.Usual(several)), AtHead())
-}
-
-// Names lists every baseline but fixed:C,B and site:NAME.
-func Names() []string {
-	var all []string
-	for _, r := range baseline.Rules() {
-		all = append(all, r.Name)
+// rules names those of the settings' model that keep wants, strongest first.
+func rules(s env.Settings, keep func(model.Rule) bool) (names []string) {
+	for _, r := range model.Of(s).Rules(s) {
+		if keep(r) {
+			names = append(names, r.Name)
+		}
 	}
-	return slices.Concat(AtHead(), without(usual(all), AtHead()), []string{fcfsPrice})
+	return names
 }
 
-func without(names, others []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(others, name) })
+// allRules lists those of all models, each once.
+func allRules() (all []model.Rule) {
+	for _, m := range model.All() {
+		for _, r := range m.Rules(env.Settings{}) {
+			if !slices.ContainsFunc(all, func(other model.Rule) bool { return other.Name == r.Name }) {
+				all = append(all, r)
+			}
+		}
+	}
+	return all
+}
+
+func ruleOf(name string) model.Rule {
+	all := allRules()
+	if i := slices.IndexFunc(all, func(r model.Rule) bool { return r.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return model.Rule{}
+}
+
+// Names lists every baseline of any model but fixed:C,B and site:NAME.
+func Names() (names []string) {
+	for _, r := range allRules() {
+		names = append(names, r.Name)
+	}
+	return names
 }
 
 // NamesText lists every baseline for people.
 func NamesText() string { return "fixed:C,B, site:NAME, " + strings.Join(Names(), ", ") }
 
+// Strong lists the rivals that are shown where all baselines would be too many,
+// strongest first.
+func Strong(s env.Settings) []string { return rules(s, func(r model.Rule) bool { return r.Strong }) }
+
 // Default lists the baselines that stand beside an agent unless others are asked for,
 // strongest first.
 func Default(sc *env.Scenario) []string {
-	s := sc.Settings()
-	canRunLocally := (s.Platform.HasDevice() || s.Queue.Local) && checkLocal(sc) == nil
-	return slices.DeleteFunc(usual(baseline.Usual(s)), func(name string) bool { return name == local && !canRunLocally })
+	return rules(sc.Settings(), func(r model.Rule) bool { return r.Usual && (r.Name != model.Local || checkLocal(sc) == nil) })
 }
 
 // checkLocal refuses the baseline local where a user's graph has a task pinned to the edge.
 func checkLocal(sc *env.Scenario) error {
 	for i, weight := range sc.Weights() {
 		if p := sc.Profiles()[i]; weight > 0 && !p.CanRunLocally() {
-			return fmt.Errorf("the policy %s cannot run the graph %q, which has a task pinned to the edge", local, p.Graph.Name)
+			return fmt.Errorf("the policy %s cannot run the graph %q, which has a task pinned to the edge", model.Local, p.Graph.Name)
 		}
 	}
 	return nil
 }
 
-func usual(weakestFirst []string) []string {
-	slices.Reverse(weakestFirst)
-	return append(weakestFirst, local)
-}
-
 // Weak reports whether a baseline is so far behind that figures leave it out unless it is asked for.
-func Weak(name string) bool {
-	return slices.ContainsFunc(baseline.Rules(), func(r baseline.Rule) bool { return r.Name == name && r.Weak })
-}
+func Weak(name string) bool { return ruleOf(name).Weak }
 
 // Tuned reports whether a baseline is tuned on the scenario's users, and so needs their rate.
 func Tuned(name string) bool {
 	name, _, _ = strings.Cut(name, "@")
-	return name == fcfsPrice || strings.HasPrefix(name, "site:") ||
-		slices.ContainsFunc(baseline.Rules(), func(r baseline.Rule) bool { return r.Name == name && r.Tuned })
+	return ruleOf(name).Tuned || strings.HasPrefix(name, "site:")
 }
 
 // Reserved reports whether an agent of that name would be taken for a baseline or a bound.
@@ -107,23 +106,17 @@ func CheckName(name string) error {
 
 // Check refuses a name that is no baseline under the settings. It plans nothing.
 func Check(name string, s env.Settings) error {
-	switch err := CheckName(name); {
-	case err != nil || name == local:
+	if err := CheckName(name); err != nil {
 		return err
-	case Changed(name):
-		plain, own, err := changedSettings(name, s, baseline.DefaultSettings())
-		if err != nil {
-			return err
-		}
-		return Check(plain, own.Env)
-	case name == fcfsPrice:
-		u := s.Users
-		if len(s.Sites) > 1 || len(u.DeviceSpeed) > 1 || len(u.LinkFactor) > 1 || u.SNR != nil && u.FadingLevels != 1 {
-			return fmt.Errorf("%s decides at the head of one queue, so it needs one site and one kind of user", name)
-		}
-		return nil
 	}
-	return baseline.Check(name, s)
+	if !Changed(name) {
+		return model.Of(s).Check(name, s)
+	}
+	plain, own, err := changedSettings(name, s, baseline.DefaultSettings())
+	if err != nil {
+		return err
+	}
+	return Check(plain, own.Env)
 }
 
 // AgentName names the row of the agent at path, which is one of so many.

@@ -120,10 +120,8 @@ func (p *Page) addAgent(ctx context.Context, e experiment.Experiment, example *e
 			"What "+name+" charges for holding the pool at each time from now, as a mean over its decisions in the first episode.")(prices, err)
 	}
 	p.figure("episode", "One episode", "The queue and the pool in the first episode of the evaluation.")(Style{}.Timeline(episode))
-	if sc.Settings().OnArrival() {
-		p.figure("calendar", "A stretch of the calendar", "Who holds what and when, around that episode's longest wait. Users are numbered as they arrived.")(
-			Style{}.Calendar(episode, Busiest()))
-	}
+	p.figure("calendar", "A stretch of the calendar", "Who holds what and when, around that episode's longest wait. Users are numbered as they arrived.")(
+		Style{}.Calendar(episode, Busiest()))
 	return p.addGraph(ctx, sc, name, policy, example)
 }
 

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/sizing"
 	"github.com/allot-rl/allot/plots"
@@ -32,7 +33,7 @@ func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
 		search.Quantity = "p95 response on the earlier part"
 		trials = slices.DeleteFunc(slices.Clone(trials), func(t sizing.Trial) bool { return t.Stage == sizing.Confirmation })
 	}
-	for _, name := range []string{policies.DQN, policies.AdaptivePrice, policies.BestFixed} {
+	for _, name := range []string{policies.DQN, model.AdaptivePrice, model.BestFixed} {
 		seen := map[sizing.Pool]bool{}
 		for _, t := range slices.Backward(trials) {
 			if t.Policy != name || seen[t.Pool] {

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 )
 
@@ -35,13 +36,14 @@ const maxUsers, maxEpisodes = 250_000_000, 1_000_000
 func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o Options) (*Report, error) {
 	const hour = 3600
 	s, pool := sc.Settings(), sc.Pool()
+	m := model.Of(s)
 	if err := o.Check(s.Episode); err != nil {
 		return nil, err
 	}
 	r := &Report{
-		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Bound: Number(sc.Bound()), Load: Number(math.NaN()),
+		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Bound: Number(m.Bound(sc)), Load: Number(math.NaN()),
 		LinkSpeed: s.Platform.LinkSpeed, EnergyWeight: s.Objective.EnergyWeight, Seed: o.Seed,
-		MissWeight: s.Objective.MissWeight, OnArrival: s.OnArrival(), MayRunLocally: s.Queue.Local, NoDevice: !s.Platform.HasDevice(),
+		MissWeight: s.Objective.MissWeight, Model: m.Name(), MayRunLocally: s.Queue.Local, NoDevice: !s.Platform.HasDevice(),
 		PoolCost: float64(pool.Cores)*pool.CorePrice + float64(pool.Bandwidth)*pool.BandwidthPrice,
 	}
 	if r.Capacity.Known() {
@@ -55,11 +57,11 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 		r.LaterCapacity = Number(sc.In(env.Testing).Capacity())
 	}
 	r.CostPerUser = r.PoolCost / (hour * cmp.Or(r.LaterRate, r.Rate))
-	bounds, err := env.HindsightBounds(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})
+	hindsight, err := m.Hindsight(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})
 	if err != nil {
 		return nil, err
 	}
-	r.Hindsight = Number(env.NewEstimate(bounds).Mean)
+	r.Hindsight = Number(hindsight)
 	for _, entry := range entries {
 		row, err := score(ctx, entry.Plays(sc), entry, o)
 		if err != nil {

@@ -23,7 +23,7 @@ type Report struct {
 	Hindsight    Number  `json:"hindsight_bound"`
 	LinkSpeed    float64 `json:"link_speed"`
 	EnergyWeight float64 `json:"energy_weight"`
-	MissWeight   float64 `json:"miss_weight,omitempty"`
+	MissWeight   float64 `json:"miss_weight"`
 	Seed         uint64  `json:"seed"`
 	Episodes     int     `json:"episodes"`
 	Users        int     `json:"users"` // in one episode
@@ -35,9 +35,9 @@ type Report struct {
 	// LaterCapacity differs from Capacity if the trace names its graphs.
 	LaterCapacity Number `json:"later_capacity,omitempty"`
 
-	OnArrival     bool `json:"on_arrival,omitempty"`
-	MayRunLocally bool `json:"may_run_locally,omitempty"`
-	NoDevice      bool `json:"no_device,omitempty"` // so no energy, and no running locally
+	Model         string `json:"model"` // as queue.decide names it; "" in a report that was saved before there was one
+	MayRunLocally bool   `json:"may_run_locally"`
+	NoDevice      bool   `json:"no_device"` // so no energy, and no running locally
 
 	PoolCost    float64 `json:"pool_cost_per_hour"`
 	CostPerUser float64 `json:"pool_cost_per_user"`

@@ -166,7 +166,7 @@ func TestCSVHasFullPrecisionAndNoFormulas(t *testing.T) {
 	sc := twoTasks(0.5, 7, nil)
 	r := compare(sc, Options{Episodes: 2, Visit: UsersCSV(&users, sc)}, agentOf("@me", 1))
 	rows := must(csv.NewReader(&users).ReadAll())
-	if strings.Join(rows[0], ",") != "policy,episode,user,graph,arrival,start,cores,bandwidth,run_time,hold_time" ||
+	if strings.Join(rows[0], ",") != "policy,episode,user,graph,arrival,start,cores,bandwidth,run_time,hold_time,site,lead_time,wait,response,deadline,energy,cost,device,device_speed" ||
 		len(rows) != 1+4*2*7 || !slices.Equal(rows[14][:4], []string{"'@me", "1", "6", "'=1+1,\"x\""}) {
 		t.Fatalf("%d rows: %q, %q", len(rows), rows[0], rows[14])
 	}

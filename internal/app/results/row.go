@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 )
 
@@ -29,7 +30,7 @@ func score(ctx context.Context, sc *env.Scenario, entry policies.Entry, o Option
 		return o.Visit(Played{entry.Name, episode, users})
 	}
 	var err error
-	if row.Score, err = env.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes, Visit: visit}); err != nil {
+	if row.Score, err = model.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes, Visit: visit}); err != nil {
 		return row, err
 	}
 	sites := sc.Sites()

@@ -1,52 +1,38 @@
 package results
 
 import (
+	"cmp"
 	"encoding/csv"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
-// UsersCSV writes the header, and returns a Visit that writes a row for each user. A
-// baseline with settings of its own may decide on arrival where the scenario does not.
-func UsersCSV(w io.Writer, sc *env.Scenario, baselines ...string) func(Played) error {
-	header := []string{"policy", "episode", "user", "graph", "arrival", "start", "cores", "bandwidth", "run_time", "hold_time"}
-	onArrival, sites := sc.Settings().OnArrival() || slices.ContainsFunc(baselines, policies.Changed), sc.Sites()
-	if onArrival {
-		header = append(header, "site", "lead_time", "wait", "response", "deadline")
-	}
-	out := csv.NewWriter(w)
+// UsersCSV writes the header, and returns a Visit that writes a row for each user.
+func UsersCSV(w io.Writer, sc *env.Scenario) func(Played) error {
+	out, sites := csv.NewWriter(w), sc.Sites()
 	// A csv.Writer keeps its first error for Error to return.
-	_ = out.Write(header)
+	_ = out.Write([]string{
+		"policy", "episode", "user", "graph", "arrival", "start", "cores", "bandwidth", "run_time", "hold_time",
+		"site", "lead_time", "wait", "response", "deadline", "energy", "cost", "device", "device_speed",
+	})
 	return func(p Played) error {
 		for i := range p.Users {
-			u := &p.Users[i]
-			row := []string{
-				datafile.Cell(p.Policy), strconv.Itoa(p.Episode), strconv.Itoa(i), datafile.Cell(u.Profile.Graph.Name),
-				display.Exact(u.Arrival), display.Exact(u.Start), strconv.Itoa(u.Cores), strconv.Itoa(u.Bandwidth), display.Exact(u.RunTime), display.Exact(u.HoldTime),
+			u, site := &p.Users[i], ""
+			if u.Site != env.NoSite {
+				site = datafile.Cell(sites[u.Site].Name)
 			}
-			if onArrival {
-				row = append(row, bookingCells(u, sites)...)
-			}
-			_ = out.Write(row)
+			_ = out.Write(slices.Concat(
+				[]string{datafile.Cell(p.Policy), strconv.Itoa(p.Episode), strconv.Itoa(i), datafile.Cell(u.Profile.Graph.Name)},
+				exact(u.Arrival, u.Start, float64(u.Cores), float64(u.Bandwidth), u.RunTime, u.HoldTime), []string{site},
+				exact(u.LeadTime, u.Wait(), u.Response(), cmp.Or(u.Profile.Deadline, math.NaN()), u.Energy, u.TotalCost(), math.NaN(), sc.DeviceSpeed(u.User)),
+			))
 		}
 		out.Flush()
 		return out.Error()
 	}
-}
-
-func bookingCells(u *env.Outcome, sites []env.Site) []string {
-	var site, deadline string
-	if u.Site != env.NoSite {
-		site = datafile.Cell(sites[u.Site].Name)
-	}
-	if u.Profile.Deadline > 0 {
-		deadline = display.Exact(u.Profile.Deadline)
-	}
-	return []string{site, display.Exact(u.LeadTime), display.Exact(u.Wait()), display.Exact(u.Response()), deadline}
 }

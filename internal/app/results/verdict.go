@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/internal/app/display"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 )
 
@@ -147,7 +148,7 @@ func (r *Report) Notes() (lines []string) {
 			say("%s decides at the head of one first-come-first-served queue. It shows what deciding on arrival gains, and is never the rival.", row.Name)
 		}
 	}
-	if row := r.Find(policies.BestFixed); row != nil {
+	if row := r.Find(model.BestFixed); row != nil {
 		say("%s is %s.", row.Name, row.Tuned)
 	}
 	if r.MissWeight > 0 {
@@ -202,12 +203,12 @@ func Shortfall(cost float64, rival string, rivalCost float64) string {
 	return fmt.Sprintf("validates %s worse than %s (%s against %s)", share, rival, display.Figure(cost), display.Figure(rivalCost))
 }
 
-// Room says what there is to gain, from best-fixed's cost down to the fluid bound.
-func Room(bestFixed float64, bound Number) string {
-	from, to := policies.BestFixed+" at "+display.Figure(bestFixed), display.Figure(float64(bound))
-	switch room := 1 - float64(bound)/bestFixed; {
+// Room says what there is to gain, from a rival's cost down to the fluid bound.
+func Room(rival string, cost float64, bound Number) string {
+	from, to := rival+" at "+display.Figure(cost), display.Figure(float64(bound))
+	switch room := 1 - float64(bound)/cost; {
 	case !bound.Known():
-		return fmt.Sprintf("%s is at %s; there is no bound above capacity", policies.BestFixed, display.Figure(bestFixed))
+		return fmt.Sprintf("%s is at %s; there is no bound above capacity", rival, display.Figure(cost))
 	case room > 0.01:
 		return fmt.Sprintf("room to gain: %s, from %s down to the fluid bound at %s", display.Percent(room, 1), from, to)
 	}

@@ -61,15 +61,15 @@ func (r *Report) Text(l Layout) string {
 // WriteCSV writes a row for each policy of each report, in full precision. The
 // reports are of one scenario at one load or several, or of a sweep.
 func WriteCSV(w io.Writer, reports ...*Report) error {
-	if slices.ContainsFunc(reports, func(r *Report) bool { return !slices.Equal(r.arrivalColumns(), reports[0].arrivalColumns()) }) {
-		return errors.New("the scenarios differ in their sites or in when they decide, so their rows have other columns; print JSON instead")
+	if slices.ContainsFunc(reports, func(r *Report) bool { return !slices.Equal(r.shareColumns(), reports[0].shareColumns()) }) {
+		return errors.New("the scenarios differ in their sites, so their rows have other columns; print JSON instead")
 	}
 	header := []string{
 		"policy", "held_out", "rate", "load", "bound", "mean_response", "ci95_low", "ci95_high", "mean_wait", "mean_run_time",
 		"p95_response", "p99_response", "mean_energy", "mean_cost", "deadline_missed", "core_use", "bandwidth_use", "gap_to_bound",
-		"unstable", "rival", "difference", "difference_low", "difference_high", "verdict",
+		"unstable", "rival", "difference", "difference_low", "difference_high", "verdict", "hindsight_bound", "gap_to_hindsight_bound", "local_share",
 	}
-	header = append(header, reports[0].arrivalColumns()...)
+	header = append(header, reports[0].shareColumns()...)
 	ofSweep := reports[0].OfSweep
 	if ofSweep {
 		header = append(header, "group", "scenario")
@@ -89,11 +89,7 @@ func WriteCSV(w io.Writer, reports ...*Report) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-func (r *Report) arrivalColumns() []string {
-	if !r.OnArrival {
-		return nil
-	}
-	names := []string{"hindsight_bound", "gap_to_hindsight_bound", "local_share"}
+func (r *Report) shareColumns() (names []string) {
 	for _, at := range r.Policies[0].Sites {
 		names = append(names, "share:"+at.Name)
 	}
@@ -106,12 +102,10 @@ func (r *Report) cells(p Row, heldOut bool) []string {
 		exact(r.Rate, float64(r.Load), float64(r.Bound), p.Response), p.CI95.Cells(),
 		exact(p.Wait, p.RunTime, p.P95, p.P99, p.Energy, p.Cost, float64(p.Missed), p.CoreUse, p.BandwidthUse, float64(p.Gap)),
 		[]string{strconv.FormatBool(p.Unstable), r.Rival}, p.Versus.Cells(),
+		exact(r.HindsightBound(), float64(p.HindsightGap), p.LocalShare),
 	)
-	if r.OnArrival {
-		row = append(row, exact(r.HindsightBound(), float64(p.HindsightGap), p.LocalShare)...)
-		for _, at := range p.Sites {
-			row = append(row, display.Exact(at.Share))
-		}
+	for _, at := range p.Sites {
+		row = append(row, display.Exact(at.Share))
 	}
 	return row
 }

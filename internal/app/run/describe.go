@@ -7,6 +7,7 @@ import (
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/display"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 // Describe tells the user what the settings came to.
@@ -40,14 +41,7 @@ func describePool(sc *env.Scenario) string {
 }
 
 func describeRules(sc *env.Scenario) string {
-	s := sc.Settings()
-	if !s.OnArrival() {
-		return "decides at the head"
-	}
-	text := "decides on arrival, in the order " + s.Queue.Order
-	if s.Queue.Local {
-		text += ", with running locally"
-	}
+	text := model.Of(sc.Settings()).Describe(sc)
 	if kinds := len(sc.DeviceSpeeds()) * len(sc.LinkFactors()); kinds > 1 {
 		text += fmt.Sprintf(", for %d kinds of user", kinds)
 	}

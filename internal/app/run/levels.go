@@ -22,24 +22,25 @@ type levels struct {
 	stop  context.CancelFunc
 }
 
-// findLevels returns once it has the bound and best-fixed, in that order.
+// findLevels returns once it has the bound and the plainest of the strong rivals, in that order.
 func findLevels(ctx context.Context, su *Setup) (*levels, error) {
 	unknown := results.Number(math.NaN())
-	bound := Level{Name: boundLevel, Response: unknown, Wait: unknown, Cost: results.Number(su.Scenario.Bound())}
+	bound := Level{Name: boundLevel, Response: unknown, Wait: unknown, Cost: results.Number(su.Model().Bound(su.Scenario))}
 	// A trace's bound is that of its later part, which says nothing of validation.
 	if o := su.Settings.Env.Objective; o.EnergyWeight == 0 && o.MissWeight == 0 && su.Scenario.Trace() == nil {
 		bound.Response = bound.Cost
 	}
 	l := &levels{known: []Level{bound}}
-	if l.add(ctx, su, policies.BestFixed); l.err != nil {
+	rivals := policies.Strong(su.Settings.Env)
+	slices.Reverse(rivals)
+	l.add(ctx, su, rivals[0])
+	if l.err != nil {
 		return nil, l.err
 	}
 	ctx, l.stop = context.WithCancel(ctx)
 	l.done.Go(func() {
-		for _, name := range slices.Backward(policies.Strong()) {
-			if name != policies.BestFixed {
-				l.add(ctx, su, name)
-			}
+		for _, name := range rivals[1:] {
+			l.add(ctx, su, name)
 		}
 	})
 	return l, nil
@@ -49,7 +50,7 @@ func (l *levels) add(ctx context.Context, su *Setup, name string) {
 	var score env.Score
 	entry, err := su.Baseline(ctx, name)
 	if err == nil {
-		score, err = env.Evaluate(ctx, su.Scenario, entry.Policy, su.Settings.Agent.Train.Validation())
+		score, err = entry.Evaluate(ctx, su.Scenario, su.Settings.Agent.Train.Validation())
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()

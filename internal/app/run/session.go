@@ -14,7 +14,6 @@ import (
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/console"
 	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/atomicfile"
 	"github.com/allot-rl/allot/models"
@@ -205,21 +204,21 @@ func (s *session) warnOf(err error) {
 // tellRoom says what there is to gain.
 func (s *session) tellRoom(ctx context.Context) error {
 	levels := s.levels.soFar()
-	bound, fixed := levels[0].Cost, float64(levels[1].Cost)
+	bound, rival, cost := levels[0].Cost, levels[1].Name, float64(levels[1].Cost)
 	if sc := s.setup.Scenario; sc.Trace() != nil {
-		// The bound is that of the later part, so best-fixed must be scored there too.
-		entry, err := s.setup.Baseline(ctx, policies.BestFixed)
+		// The bound is that of the later part, so the rival must be scored there too.
+		entry, err := s.setup.Baseline(ctx, rival)
 		if err != nil {
 			return err
 		}
 		users := results.DefaultOptions().Within(sc.Settings().Episode)
-		score, err := env.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: users.Seed, Episodes: users.Episodes})
+		score, err := entry.Evaluate(ctx, sc, env.Evaluation{Seed: users.Seed, Episodes: users.Episodes})
 		if err != nil {
 			return err
 		}
-		fixed = score.Cost().Mean
+		cost = score.Cost().Mean
 	}
-	s.setup.console.Notef("%s", results.Room(fixed, bound))
+	s.setup.console.Notef("%s", results.Room(rival, cost, bound))
 	return nil
 }
 

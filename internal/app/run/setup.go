@@ -12,6 +12,7 @@ import (
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/console"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/settings"
 	"github.com/allot-rl/allot/internal/cache"
 	"github.com/allot-rl/allot/internal/nearest"
@@ -81,6 +82,9 @@ func (su *Setup) heldOutNames() (names []string) {
 	slices.Sort(names)
 	return names
 }
+
+// Model is how the setup's users are served.
+func (su *Setup) Model() model.Model { return model.Of(su.Settings.Env) }
 
 // Console is where the setup tells what it does.
 func (su *Setup) Console() *console.Console { return su.console }

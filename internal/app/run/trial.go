@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 )
 
@@ -33,7 +34,7 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 	if err != nil {
 		return Trial{}, err
 	}
-	lineup := policies.Lineup{Agents: []policies.Learner{learner}, Baselines: []string{policies.AdaptivePrice}}
+	lineup := policies.Lineup{Agents: []policies.Learner{learner}, Baselines: []string{model.AdaptivePrice}}
 	entries, err := lineup.Entries(ctx, sc, sc, su.Settings.Baseline)
 	if err != nil {
 		return Trial{}, err
@@ -47,7 +48,7 @@ func (su *Setup) Try(ctx context.Context, learner policies.Learner) (Trial, erro
 	key := fmt.Sprintln(sha256.Sum256(weights), rule.Tuned(), users.Seed, users.Episodes)
 	costs, err := env.Cached(ctx, sc, "trials", key, func() (costs [2]float64, _ error) {
 		for i, entry := range entries {
-			score, err := env.Evaluate(ctx, sc, entry.Policy, users)
+			score, err := entry.Evaluate(ctx, sc, users)
 			if err != nil {
 				return costs, err
 			}

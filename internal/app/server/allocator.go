@@ -11,12 +11,12 @@ import (
 // allocator holds the jobs and drives the dispatcher. It does no input or output, and
 // is not safe for concurrent use.
 type allocator struct {
-	config    Config
-	sites     []env.Site
-	onArrival bool
-	metrics   *metrics
-	clock     steadyClock
-	now       float64
+	config  Config
+	sites   []env.Site
+	books   bool // a job is told its option and its start while it waits
+	metrics *metrics
+	clock   steadyClock
+	now     float64
 
 	queue *env.Dispatcher
 	users map[int]*job // those that the dispatcher knows, by its IDs
@@ -99,7 +99,7 @@ func (a *allocator) submit(s submission) *job {
 		Number: a.nextNumber, ID: rand.Text(), Key: s.key, Digest: s.digest,
 		Name: s.graph.profile.Graph.Name, Payload: s.graph.source, SubmittedAt: a.now,
 	}}
-	if a.onArrival {
+	if a.books {
 		j.Deadline, j.Awaited = s.client.deadline(), s.client.ConfirmReady
 	}
 	a.nextNumber++
@@ -131,7 +131,7 @@ func (a *allocator) charge(j *job, bytes int) {
 
 // join puts a planned job at the end of the queue.
 func (a *allocator) join(j *job) {
-	if len(a.behindPlanning) > 0 && !a.onArrival {
+	if len(a.behindPlanning) > 0 && !a.books {
 		a.behindPlanning = append(a.behindPlanning, j)
 	} else {
 		a.arrive(j, j.SubmittedAt)

@@ -44,7 +44,7 @@ func (a *allocator) decide() {
 	b := a.queue.Book(option)
 	a.metrics.decision.Observe(time.Since(began).Seconds())
 	// At the head, nobody is told of a grant before it starts.
-	if a.onArrival && !a.runsLocally(b) {
+	if a.books && !a.runsLocally(b) {
 		a.promise(j, b)
 	}
 }
@@ -52,7 +52,7 @@ func (a *allocator) decide() {
 // runsLocally is false of a pinned graph even if it holds its grant for no time, as its
 // client needs a site.
 func (a *allocator) runsLocally(b *env.Booking) bool {
-	return b.Site == env.NoSite || a.onArrival && b.HoldTime == 0 && b.Profile.CanRunLocally()
+	return b.Site == env.NoSite || a.books && b.HoldTime == 0 && b.Profile.CanRunLocally()
 }
 
 // grantOf is what a saved job's grant takes of the pool. On an unlimited link that is one
@@ -96,7 +96,7 @@ func (j *job) take(b *env.Booking) error {
 
 // tellReadiness tells the dispatcher where a job departs from its new booking.
 func (a *allocator) tellReadiness(j *job, b *env.Booking) {
-	if !a.onArrival {
+	if !a.books {
 		return
 	}
 	if j.ReadyAt != b.Ready {
@@ -133,7 +133,7 @@ func (a *allocator) start(j *job, b *env.Booking) {
 
 // followBookings makes a new version of each job whose booking has moved.
 func (a *allocator) followBookings() {
-	for site := 0; a.onArrival && site < len(a.sites); site++ {
+	for site := 0; a.books && site < len(a.sites); site++ {
 		bookings := a.queue.State().Site(site).Bookings()
 		for i := range bookings {
 			if j := a.users[bookings[i].ID]; j.ExpectedStart != bookings[i].Start {
@@ -152,7 +152,7 @@ func (a *allocator) ready(j *job, in float64) error {
 		return refuse(http.StatusConflict, "job_ended", "job %s is %s, so it needs no grant", j.ID, j.State)
 	case j.State == granted:
 		return nil
-	case !a.onArrival || !j.hasOption():
+	case !a.books || !j.hasOption():
 		return refuse(http.StatusConflict, "not_booked", "job %s has no booking to move; only a server that decides on arrival makes them", j.ID)
 	}
 	a.extend(j)

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 type metrics struct {
@@ -76,7 +77,7 @@ func newMetrics(sc *env.Scenario) *metrics {
 		m.reloads.WithLabelValues(part, reloadOK)
 		m.reloads.WithLabelValues(part, reloadFailed)
 	}
-	if sc.Settings().OnArrival() {
+	if model.GrantsOf(sc.Settings()).Books() {
 		for _, at := range sc.Sites() {
 			m.siteWait.WithLabelValues(at.Name)
 		}

@@ -77,7 +77,7 @@ func (a *allocator) moveUp() {
 	for len(a.behindPlanning) > 0 && a.behindPlanning[0].graph != nil {
 		j := a.behindPlanning[0]
 		a.behindPlanning[0], a.behindPlanning = nil, a.behindPlanning[1:]
-		if !a.onArrival {
+		if !a.books {
 			a.arrive(j, j.SubmittedAt)
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 // restore makes the allocator that goes on from a saved state, perhaps under another
@@ -14,7 +15,7 @@ import (
 // the head was never shown to anybody, so it is not saved but decided again.
 func restore(c Config, saved header, jobs []*job, m *metrics) *allocator {
 	a := &allocator{
-		config: c, sites: c.Scenario.Sites(), onArrival: c.Scenario.Settings().OnArrival(), metrics: m, queue: c.Scenario.NewDispatcher(),
+		config: c, sites: c.Scenario.Sites(), books: model.GrantsOf(c.Scenario.Settings()).Books(), metrics: m, queue: c.Scenario.NewDispatcher(),
 		clock: steadyClock{source: c.Clock, last: saved.Time}, nextNumber: saved.NextNumber,
 		live: map[int]*job{}, users: map[int]*job{}, byID: map[string]*job{}, byKey: map[string]*job{},
 	}
@@ -62,7 +63,7 @@ func (a *allocator) takeUp(j *job) {
 		if a.behindPlanning = append(a.behindPlanning, j); j.replanning.done {
 			a.replanned(j)
 		}
-		if !a.onArrival {
+		if !a.books {
 			a.moveUp()
 		}
 	}
@@ -100,7 +101,7 @@ func (a *allocator) bookAgain(j *job) {
 		a.charge(j, len(j.Payload))
 	}
 	// Nobody starts before all are booked, or the order would not be kept.
-	if a.join(j); a.onArrival {
+	if a.join(j); a.books {
 		a.decide()
 	}
 }
@@ -115,7 +116,7 @@ func (a *allocator) drop(j *job, reason string) {
 func (a *allocator) warnOfOverdraft() {
 	for site, at := range a.sites {
 		pool := "the pool"
-		if a.onArrival {
+		if a.books {
 			pool = fmt.Sprintf("the site %q", at.Name)
 		}
 		if out := a.held(site); out.Cores > at.Cores || out.Bandwidth > at.Bandwidth {

@@ -65,7 +65,7 @@ func (a *allocator) usage() (all usage, sites []siteUsage) {
 		u := usage{at.Cores, at.Bandwidth, max(at.Cores-out.Cores, 0), max(at.Bandwidth-out.Bandwidth, 0), state.Queued()}
 		all.Cores, all.FreeCores = all.Cores+u.Cores, all.FreeCores+u.FreeCores
 		all.Bandwidth, all.FreeBandwidth = all.Bandwidth+u.Bandwidth, all.FreeBandwidth+u.FreeBandwidth
-		if a.onArrival {
+		if a.books {
 			sites = append(sites, siteUsage{at.Name, u, len(state.Holdings())})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 // mostClimbs bounds the steps to larger pools, which double in size from the second on.
@@ -14,7 +15,7 @@ const mostClimbs = 8
 // contender is a policy that can be had for any pool.
 type contender struct {
 	name   string
-	policy func(context.Context, Pool) (env.Policy, error)
+	policy func(context.Context, Pool) (model.Policy, error)
 }
 
 // stepper gives the pool so many steps larger than p, or smaller; p if there is none.

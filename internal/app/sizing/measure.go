@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/results"
 )
 
@@ -45,7 +46,7 @@ func firstLength(sc *env.Scenario) int {
 
 // measure plays episodes of one length. On a trace they have the scenario's own length,
 // or in testing that of the later part.
-func measure(ctx context.Context, sc *env.Scenario, policy env.Policy, seed env.Seed, users int) (m Measurement, err error) {
+func measure(ctx context.Context, sc *env.Scenario, policy model.Policy, seed env.Seed, users int) (m Measurement, err error) {
 	ev := env.Evaluation{Phase: seed.Phase, Seed: seed.Value, Episodes: episodes}
 	s, sections := sc.Settings(), 1
 	switch trace := sc.Trace(); {
@@ -78,7 +79,7 @@ func measure(ctx context.Context, sc *env.Scenario, policy env.Policy, seed env.
 		}
 		return nil
 	}
-	score, err := env.Evaluate(ctx, sc, policy, ev)
+	score, err := model.Evaluate(ctx, sc, policy, ev)
 	if err != nil {
 		return m, err
 	}
@@ -113,7 +114,7 @@ func interval(whole float64, each []float64) results.Interval {
 // settle doubles the episodes and their warm-up until p95 stops moving and its
 // interval is either narrow or wholly under the target. It gives up once the interval
 // is wholly above, as short episodes only flatter.
-func settle(ctx context.Context, sc *env.Scenario, policy env.Policy, seed env.Seed, target float64) (Measurement, error) {
+func settle(ctx context.Context, sc *env.Scenario, policy model.Policy, seed env.Seed, target float64) (Measurement, error) {
 	m, err := measure(ctx, sc, policy, seed, firstLength(sc))
 	if sc.Trace() != nil {
 		return m, err

@@ -12,6 +12,7 @@ import (
 	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/app/console"
 	"github.com/allot-rl/allot/internal/app/display"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/app/settings"
@@ -19,7 +20,7 @@ import (
 
 // missWeight is what a response above the target adds to a user's cost, in targets. A
 // p95 within the target is at most 5% of misses, so misses should outweigh the mean
-// response. A weight needs deciding on arrival, so a scenario at the head gets none.
+// response.
 const missWeight = 10
 
 // leastLater is the fewest arrivals of a trace that can confirm a pool. Fewer are too
@@ -41,7 +42,7 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 	s.Env = given.Lend(s.Env)
 	z := &sizer{Options: o, console: c, setups: map[Pool]*run.Setup{}, result: newResult(given, o.Target)}
 	r, e := z.result, &s.Env
-	if e.OnArrival() && !given.HasDeadlines() {
+	if model.Of(*e).WeighsMisses() && !given.HasDeadlines() {
 		r.MissWeight = missWeight * o.Target
 		e.Objective.Deadline, e.Objective.MissWeight = o.Target, r.MissWeight
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/app/display"
+	"github.com/allot-rl/allot/internal/app/model"
 )
 
 const (
@@ -72,7 +73,7 @@ func (z *sizer) tune(ctx context.Context, p Pool) (rule, error) {
 
 // glance is a quick look at a pool with a policy from another. It is unstable if the
 // pool is too small for any policy, or carry has none for it.
-func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) env.Policy, p Pool) (Measurement, error) {
+func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) model.Policy, p Pool) (Measurement, error) {
 	if ok, err := z.mayDo(ctx, p); !ok {
 		return Measurement{Unstable: true}, err
 	}
@@ -91,7 +92,7 @@ func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) env.Policy
 func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
 	t, known := z.recall(adaptive, Search, p)
 	if !known {
-		m, err := z.glance(ctx, r.CarryTo, p)
+		m, err := z.glance(ctx, func(sc *env.Scenario) model.Policy { return r.CarryTo(sc) }, p)
 		if err != nil || m.Episodes == 0 {
 			return math.Inf(1), err
 		}
@@ -132,7 +133,7 @@ func (z *sizer) ladder(r rule) stepper {
 
 // rival is a baseline, tuned on each pool that it is asked about.
 func (z *sizer) rival(name string) contender {
-	return contender{name, func(ctx context.Context, p Pool) (env.Policy, error) {
+	return contender{name, func(ctx context.Context, p Pool) (model.Policy, error) {
 		setup, err := z.setup(ctx, p)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/allot-rl/allot/internal/app/console"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/results"
 	"github.com/allot-rl/allot/internal/app/run"
@@ -18,8 +19,8 @@ import (
 // The policies that a pool is sized for.
 const (
 	dqn      = policies.DQN
-	adaptive = policies.AdaptivePrice
-	fixed    = policies.BestFixed
+	adaptive = model.AdaptivePrice
+	fixed    = model.BestFixed
 )
 
 // Options say what to look for.

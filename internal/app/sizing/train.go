@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/app/model"
 	"github.com/allot-rl/allot/internal/app/run"
 )
 
@@ -18,7 +19,7 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 	folder := func(p Pool) run.Folder {
 		return run.Folder(filepath.Join(z.draft.Scratch(), fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
 	}
-	trained := contender{dqn, func(ctx context.Context, p Pool) (env.Policy, error) {
+	trained := contender{dqn, func(ctx context.Context, p Pool) (model.Policy, error) {
 		setup, err := z.setup(ctx, p)
 		if err == nil && !folder(p).Exists() {
 			err = z.train(ctx, setup, folder(p), p)
@@ -58,7 +59,7 @@ func (z *sizer) leap(ctx context.Context, f run.Folder, p Pool) (Pool, error) {
 	if err != nil {
 		return p, err
 	}
-	carry := func(sc *env.Scenario) env.Policy {
+	carry := func(sc *env.Scenario) model.Policy {
 		policy, err := source.Learner().Network(sc)
 		if err != nil {
 			return nil // only the price head fits any grid of grants

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/allot-rl/allot/internal/app/policies"
 	"github.com/allot-rl/allot/internal/app/results"
 )
 
@@ -79,7 +78,7 @@ func (s *Study) TellsLoad() bool {
 // Rivals lists the baselines that are shown unless others are asked for.
 func (s *Study) Rivals() []string {
 	if s.Chosen == nil {
-		return policies.Strong()
+		return slices.Clone(s.strong)
 	}
 	return slices.Clone(s.Chosen)
 }

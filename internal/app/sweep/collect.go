@@ -42,49 +42,29 @@ func (s *Sweep) writeResults(w io.Writer) error {
 	header = append(header, "seed", "status", "steps", "rate", "load", "link_speed", "validation_cost",
 		"mean_response", "ci95_low", "ci95_high", "mean_wait", "p95_response", "mean_cost", "holdout_cost", "unstable",
 		"rival", "difference", "difference_low", "difference_high", "verdict")
-	baselines, onArrival := s.spec.scoredBaselines(), s.spec.onArrival()
+	baselines := s.spec.baselines
+	if baselines == nil {
+		baselines = policies.Names()
+	}
 	for _, name := range baselines {
 		if slices.Contains(policies.Names(), name) { // a name with an argument stays as it was given
 			name = strings.ReplaceAll(name, "-", "_")
 		}
 		header = append(header, name)
 	}
-	header = append(header, "bound")
-	if onArrival {
-		header = append(header, "hindsight_bound")
-	}
-	if s.allMetrics {
-		header = append(header, "deadline_missed", "mean_energy", "p99_response")
-	}
-	rows := [][]string{append(header, "seconds")}
+	rows := [][]string{append(header, "bound", "hindsight_bound", "deadline_missed", "mean_energy", "p99_response", "seconds")}
 	for cell := range s.spec.cells {
 		for _, seed := range s.spec.seeds {
 			row := make([]string, len(rows[0]))
-			copy(row, s.row(s.task(cell, seed), baselines, onArrival))
+			copy(row, s.row(s.task(cell, seed), baselines))
 			rows = append(rows, row)
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// onArrival reports whether any cell decides on arrival.
-func (s *Spec) onArrival() bool {
-	return slices.ContainsFunc(s.cells, func(c cell) bool { return c.settings.Env.OnArrival() })
-}
-
-// scoredBaselines lists those that a run of the spec may be scored beside.
-func (s *Spec) scoredBaselines() []string {
-	if s.baselines != nil {
-		return s.baselines
-	}
-	if s.onArrival() {
-		return append(policies.AtHead(), policies.OnArrival()...)
-	}
-	return policies.AtHead()
-}
-
 // row stops short for a run that is not done.
-func (s *Sweep) row(t task, baselines []string, onArrival bool) []string {
+func (s *Sweep) row(t task, baselines []string) []string {
 	row := []string{path.Join(runsDir, t.name)}
 	for _, value := range t.values {
 		row = append(row, datafile.Cell(value))
@@ -121,13 +101,7 @@ func (s *Sweep) row(t task, baselines []string, onArrival bool) []string {
 	for _, name := range baselines {
 		numbers(cost(r, name))
 	}
-	numbers(float64(r.Bound))
-	if onArrival {
-		numbers(r.HindsightBound())
-	}
-	if s.allMetrics {
-		numbers(float64(dqn.Missed), dqn.Energy, dqn.P99)
-	}
+	numbers(float64(r.Bound), r.HindsightBound(), float64(dqn.Missed), dqn.Energy, dqn.P99)
 	return append(row, strconv.FormatFloat(o.Seconds, 'f', 2, 64))
 }
 

@@ -44,20 +44,16 @@ type manifest struct {
 	Path   string   `json:"spec_path"`
 	Spec   string   `json:"spec"`
 	Inputs []inputs `json:"inputs"` // by cell
-	// AllMetrics is false of a sweep that began before results.csv had a column for each
-	// metric. It keeps its columns, as programs read them.
-	AllMetrics bool `json:"all_metrics,omitempty"`
 }
 
 // Sweep is a spec in its folder.
 type Sweep struct {
 	DrawCurves run.DrawCurves // for the runs that this process trains; may be nil
 
-	dir        string
-	format     int
-	allMetrics bool
-	spec       *Spec
-	inputs     []inputs // by cell
+	dir    string
+	format int
+	spec   *Spec
+	inputs []inputs // by cell
 }
 
 // IsDir reports whether dir is a sweep's folder.
@@ -85,7 +81,7 @@ func Open(dir string) (*Sweep, error) {
 	if len(m.Inputs) != len(spec.cells) {
 		return nil, fmt.Errorf("%s is damaged: it has inputs for %d of %d cells", path, len(m.Inputs), len(spec.cells))
 	}
-	return &Sweep{dir: dir, format: m.Format, allMetrics: m.AllMetrics, spec: spec, inputs: m.Inputs}, nil
+	return &Sweep{dir: dir, format: m.Format, spec: spec, inputs: m.Inputs}, nil
 }
 
 // CacheDir is a place for tables and tuned rivals that every worker can reach.

@@ -33,7 +33,7 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{dir: dir, format: was.Format, allMetrics: was.AllMetrics || spec.variants > 0, spec: spec, inputs: make([]inputs, len(spec.cells))}
+	s := &Sweep{dir: dir, format: was.Format, spec: spec, inputs: make([]inputs, len(spec.cells))}
 	known := inputReader{}
 	var faults []error
 	for i := range spec.cells {
@@ -94,7 +94,7 @@ func (s *Spec) CheckEvaluation() error {
 func manifestOf(dir string) (manifest, error) {
 	var m manifest
 	if readJSON(filepath.Join(dir, manifestFile), &m) != nil || m.Format < 1 {
-		return manifest{Format: manifestFormat, AllMetrics: true}, nil
+		return manifest{Format: manifestFormat}, nil
 	}
 	if m.Format > manifestFormat {
 		_, err := Open(dir)
@@ -171,7 +171,7 @@ func (s *Sweep) Save(ctx context.Context, force bool, c *console.Console) error 
 		}
 		s.tellDropped(c)
 		s.removeOldLocks()
-		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.format, s.spec.path, string(s.spec.text), s.inputs, s.allMetrics})
+		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.format, s.spec.path, string(s.spec.text), s.inputs})
 	})
 }
 

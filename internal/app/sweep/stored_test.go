@@ -53,12 +53,12 @@ func TestEveryFormatOpensAndGoesOn(t *testing.T) {
 		if table := study.Summary(); column(table, "seeds")[0] != "1/3" || column(table, "validation")[0] != "0.2500" {
 			t.Errorf("format %d: the summary is\n%s", format, table.Text())
 		}
-		first := strings.Split(text(t, s.ResultsPath()), "\n")[1]
+		stored := text(t, s.ResultsPath())
 
 		must(t, s.Save(t.Context(), false, quiet))
 		work(t, s, Shard{}, 1)
-		if got := text(t, s.ResultsPath()); strings.Count(got, ",done,") != 3 || !strings.Contains(got, first) {
-			t.Errorf("format %d: the results are\n%s\nand had\n%s", format, got, first)
+		if got := text(t, s.ResultsPath()); strings.Count(got, ",done,") != 3 || !keepsFirstRow(t, stored, got) {
+			t.Errorf("format %d: the results are\n%s\nand had\n%s", format, got, stored)
 		}
 		if log := text(t, s.tasks()[1].path(logFile)); !strings.Contains(log, "resuming") {
 			t.Errorf("format %d: the stopped run has the log\n%s", format, log)
@@ -142,4 +142,20 @@ func TestAWorkerOfFormat1KeepsItsRun(t *testing.T) {
 	if err := s.attempt(t.Context(), stopped, false, nil); !errors.Is(err, run.ErrBusy) || stopped.status(false).State != Running {
 		t.Errorf("got %v, and the run is %s", err, stopped.status(false).State)
 	}
+}
+
+// keepsFirstRow reports whether a later results.csv has each cell of the first row of an
+// earlier one, under the same name.
+func keepsFirstRow(t *testing.T, earlier, later string) bool {
+	t.Helper()
+	was, err := csv.NewReader(strings.NewReader(earlier)).ReadAll()
+	must(t, err)
+	now, err := csv.NewReader(strings.NewReader(later)).ReadAll()
+	must(t, err)
+	for i, name := range was[0] {
+		if at := slices.Index(now[0], name); at < 0 || now[1][at] != was[1][i] {
+			return false
+		}
+	}
+	return true
 }

@@ -21,6 +21,8 @@ type Study struct {
 	Chosen    []string          // the spec's baselines, or nil for each scenario's usual ones
 	Episodes  int               // of each evaluation
 	ByVariant map[string]string // for each setting that variants give, its value in each
+
+	strong []string // the strong rivals of all cells
 }
 
 // ErrNothingDone is the error for a sweep without any result to show.
@@ -99,6 +101,7 @@ func Read(dir string) (*Study, error) {
 func (s *Sweep) Study() (*Study, error) {
 	study := &Study{Keys: s.spec.keys, Chosen: s.spec.baselines, Episodes: s.spec.episodes, ByVariant: s.spec.byVariant()}
 	for i, c := range s.spec.cells {
+		study.strong = distinct(append(study.strong, policies.Strong(c.settings.Env)...))
 		cell := Cell{Label: c.label, Trains: c.trains(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
 		if a := c.settings.Env.Arrivals; a.Rate == (env.Range{}) {
 			cell.askedLoad = a.Load.Mean()

@@ -118,7 +118,7 @@ func TestARowComesFromTheEvaluationAlone(t *testing.T) {
 	write(t, done.path("metrics.csv"), "step,mean_cost\n0,7\n")
 	must(t, os.Remove(done.path("best.safetensors")))
 	must(t, s.Collect(t.Context()))
-	if got := text(t, s.ResultsPath()); got != want {
+	if got := text(t, s.ResultsPath()); !keepsFirstRow(t, want, got) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -84,7 +84,7 @@ class Scenario:
         self.max_cores: int = summary["max_cores"]
         self.max_bandwidth: int = summary["max_bandwidth"]
         self.actions: int = summary["actions"]
-        self.on_arrival: bool = summary["on_arrival"]
+        self.on_arrival: bool = summary["model"] == "arrival"
         """Whether a user is decided for when it arrives, and not at the head of the queue."""
         self.sites: tuple[str, ...] = tuple(summary["sites"])
         self._grants: int = self.max_cores * self.max_bandwidth

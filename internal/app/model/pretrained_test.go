@@ -1,4 +1,4 @@
-package policies
+package model
 
 import (
 	"os"
@@ -15,7 +15,7 @@ func TestEachPresetGetsItsOwnPretrainedAgent(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := Pretrained(s.Env)
+		got, err := Of(s.Env).Pretrained(s.Env)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,86 @@
+// Package model is all that the application knows of how users are served. Scoring,
+// tables, sweeps, sizing and reports ask a [Model], and never which one they have.
+package model
+
+import (
+	"context"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/agent/baseline"
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/models"
+)
+
+// Model is one way of serving users, with its policies and its bounds.
+type Model interface {
+	// Name is the model's value of queue.decide.
+	Name() string
+	// Describe says in a few words how a scenario's users are served.
+	Describe(*env.Scenario) string
+	// WeighsMisses reports whether objective.miss_weight may be set.
+	WeighsMisses() bool
+	// Figures names the kinds of figure that only some models have.
+	Figures() []string
+
+	// Rules lists the baselines whose names take no argument, strongest first.
+	Rules(env.Settings) []Rule
+	// Check refuses a name that is no baseline under the settings. It plans nothing.
+	Check(name string, s env.Settings) error
+	// Baseline makes the one of that name, and tunes it if it has anything to tune.
+	Baseline(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings) (Baseline, error)
+
+	// NewTrainer prepares the training of an agent, and Agent plays what came of it.
+	NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error)
+	Agent(*models.Checkpoint, *env.Scenario) (Policy, error)
+	// Pretrained is the built-in checkpoint that suits the settings best.
+	Pretrained(env.Settings) (*models.Checkpoint, error)
+
+	// Evaluate plays a policy, and shows its users' outcomes to the evaluation's Visit.
+	Evaluate(context.Context, *env.Scenario, Policy, env.Evaluation) (env.Score, error)
+	// Bound is a mean cost that no policy beats in the long run, or NaN.
+	Bound(*env.Scenario) float64
+	// Hindsight is one that none beats on the very users of an evaluation, or NaN.
+	Hindsight(context.Context, *env.Scenario, env.Evaluation) (float64, error)
+}
+
+// Of is the model that the settings ask for.
+func Of(s env.Settings) Model {
+	if s.OnArrival() {
+		return onArrival{}
+	}
+	return atHead{}
+}
+
+// All lists the models.
+func All() []Model { return []Model{atHead{}, onArrival{}} }
+
+// Policy is a baseline or an agent. Only the model that made it can play it.
+type Policy any
+
+// Evaluate plays a policy in its scenario's model.
+func Evaluate(ctx context.Context, sc *env.Scenario, policy Policy, ev env.Evaluation) (env.Score, error) {
+	return Of(sc.Settings()).Evaluate(ctx, sc, policy, ev)
+}
+
+// Rule describes a baseline.
+type Rule struct {
+	Name   string
+	Usual  bool // it stands beside an agent unless others are asked for
+	Strong bool // it is shown even where all usual ones would be too many
+	Weak   bool // it is so far behind that figures leave it out
+	Tuned  bool // on the scenario's users, so that it needs their rate
+}
+
+// Baseline is a rule that is ready to play.
+type Baseline struct {
+	Policy Policy
+	// Scenario, if set, is the one that it plays in place of the others'. It has the
+	// same users at the same rate.
+	Scenario *env.Scenario
+	// Reference is set if that scenario has other rules. The baseline is then never the
+	// rival, and the bounds do not hold for it.
+	Reference bool
+}
+
+// Local names the baseline of every model that runs all tasks on the users' devices.
+const Local = "local"
