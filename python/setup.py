@@ -32,7 +32,7 @@ class BuildGo(build_ext):
         with tempfile.TemporaryDirectory() as scratch:  # takes the C header, which nobody needs
             built = Path(scratch, target.name)
             flags = ["-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"]
-            command = ["go", "build", *flags, "-o", str(built), "./python/lib"]
+            command = ["go", "build", *flags, "-o", str(built), "./cmd/pythonlib"]
             if subprocess.call(command, cwd=MODULE, env={**os.environ, "CGO_ENABLED": "1"}) != 0:
                 raise CompileError("go build failed, as told above; it needs a C compiler as well as Go")
             shutil.move(built, target)

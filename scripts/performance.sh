@@ -158,8 +158,8 @@ section_python() {
   python scripts/gym_speed.py | awk '{ print "| " ($1 == "single" ? "one environment" : "a vector of 64") " | " $2 " |" }'
 }
 section_sweep() { { scripts/sweep_speed.sh || true; } | tail -1 | grep "two workers"; } # it fails below its target
-section_serve() { go run ./scripts/serve -allot "$scratch/bin/allot"; }
-section_campus() { go run ./scripts/serve -allot "$scratch/bin/allot" -preset campus; }
+section_serve() { go run ./cmd/bench/serve -allot "$scratch/bin/allot"; }
+section_campus() { go run ./cmd/bench/serve -allot "$scratch/bin/allot" -preset campus; }
 
 [ $# -gt 0 ] || set -- sb3 rivals kernels training simulator tables python sweep serve campus
 remake docs/performance.md "$@"

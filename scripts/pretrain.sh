@@ -8,5 +8,5 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 for preset in booking campus deadlines; do
   go run ./cmd/allot train --preset "$preset" --out "$scratch/$preset"
-  cp "$scratch/$preset/best.safetensors" internal/app/model/pretrained/$preset.safetensors
+  cp "$scratch/$preset/best.safetensors" cmd/internal/model/pretrained/$preset.safetensors
 done

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/figures.sh"
 
 for name in presets arrival parts sites head policies traces others loads ablation classic; do
-  eval "section_$name() { go run ./scripts/results $name; }"
+  eval "section_$name() { go run ./cmd/bench/results $name; }"
 done
 for name in means exhaustive optima placements; do
   eval "section_$name() { go run ./scripts/planner -only $name; }"

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/allot-rl/allot/internal/app/settings"
+	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
 var update = flag.Bool("update", false, "rewrite the table of settings in docs/settings.md")

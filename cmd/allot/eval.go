@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/experiment"
-	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/results"
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/experiment"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/internal/atomicfile"
 )
 

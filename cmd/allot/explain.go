@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/experiment"
+	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/experiment"
-	"github.com/allot-rl/allot/internal/app/run"
 	"github.com/allot-rl/allot/internal/check"
 )
 

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
 	"github.com/allot-rl/allot/graphs/plan"
-	"github.com/allot-rl/allot/internal/app/display"
 	"github.com/allot-rl/allot/internal/cache"
 	"github.com/allot-rl/allot/internal/nearest"
 )

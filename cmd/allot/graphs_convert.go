@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/overwrite"
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
-	"github.com/allot-rl/allot/internal/app/overwrite"
 	"github.com/allot-rl/allot/internal/atomicfile"
 )
 

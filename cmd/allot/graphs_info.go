@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/graphs"
-	"github.com/allot-rl/allot/internal/app/display"
 )
 
 func newGraphsInfo(s streams) *cobra.Command {

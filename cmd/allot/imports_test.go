@@ -15,7 +15,8 @@ import (
 
 const module = "github.com/allot-rl/allot/"
 
-// The layers, lowest first. A package imports only from its own and those below.
+// The layers, lowest first. A package imports only from its own and those below. So
+// internal/ holds only the library's helpers, and nothing in it imports the library.
 const (
 	helpers = iota
 	library
@@ -25,11 +26,11 @@ const (
 
 func layerOf(pkg string) int {
 	switch top, _, _ := strings.Cut(pkg, "/"); {
-	case strings.HasPrefix(pkg, "internal/app/"):
+	case strings.HasPrefix(pkg, "cmd/internal/"):
 		return app
 	case top == "internal":
 		return helpers
-	case top == "cmd" || top == "scripts" || top == "python":
+	case top == "cmd" || top == "scripts":
 		return programs
 	}
 	return library
@@ -48,7 +49,7 @@ var mayImport = map[string][]string{
 	"agent":          {"graphs", "graphs/plan", "env", "replay", "models"},
 }
 
-// appOrder has the packages of internal/app, each after all that it may import.
+// appOrder has the packages of cmd/internal, each after all that it may import.
 var appOrder = []string{
 	"console", "display", "overwrite", "placement", "settings", "tensorboard",
 	"model", "policies", "results", "run", "experiment", "gym", "outcomes", "server", "sizing", "sweep", "report",
@@ -59,7 +60,7 @@ func allowed(from, to string) bool {
 	a, b := layerOf(from), layerOf(to)
 	switch {
 	case to == "plots":
-		return a == programs || from == "internal/app/report"
+		return a == programs || from == "cmd/internal/report"
 	case a != b:
 		return a > b
 	case a == library:

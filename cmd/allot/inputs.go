@@ -3,9 +3,9 @@ package main
 import (
 	"slices"
 
-	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/sweep"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/sweep"
 )
 
 // inputs are what a command line names to score or draw.

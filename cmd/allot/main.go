@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/console"
-	"github.com/allot-rl/allot/internal/app/settings"
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
 func main() {

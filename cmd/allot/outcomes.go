@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/outcomes"
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/outcomes"
 )
 
 func newOutcomes(s streams) *cobra.Command {

@@ -3,10 +3,10 @@ package main
 import (
 	"slices"
 
-	"github.com/allot-rl/allot/internal/app/overwrite"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/settings"
-	"github.com/allot-rl/allot/internal/app/sweep"
+	"github.com/allot-rl/allot/cmd/internal/overwrite"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/settings"
+	"github.com/allot-rl/allot/cmd/internal/sweep"
 )
 
 // checkOutputs refuses an output that is another output, or that the command reads.

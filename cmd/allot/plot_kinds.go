@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/allot-rl/allot/internal/app/experiment"
-	"github.com/allot-rl/allot/internal/app/report"
-	"github.com/allot-rl/allot/internal/app/results"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/settings"
-	"github.com/allot-rl/allot/internal/app/sweep"
+	"github.com/allot-rl/allot/cmd/internal/experiment"
+	"github.com/allot-rl/allot/cmd/internal/report"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/settings"
+	"github.com/allot-rl/allot/cmd/internal/sweep"
 	"github.com/allot-rl/allot/internal/nearest"
 	"github.com/allot-rl/allot/plots"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/results"
+	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/plots"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/report"
-	"github.com/allot-rl/allot/internal/app/settings"
+	"github.com/allot-rl/allot/cmd/internal/report"
+	"github.com/allot-rl/allot/cmd/internal/settings"
 	"github.com/allot-rl/allot/internal/atomicfile"
 )
 

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/experiment"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/sweep"
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/experiment"
-	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/results"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/sweep"
 	"github.com/allot-rl/allot/internal/nearest"
 )
 

@@ -15,13 +15,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/server"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs/plan"
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/model"
-	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/server"
 	"github.com/allot-rl/allot/internal/check"
 )
 

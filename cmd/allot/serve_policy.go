@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/model"
-	"github.com/allot-rl/allot/internal/app/policies"
-	"github.com/allot-rl/allot/internal/app/run"
 )
 
 // scoreWait is how long a start is silent about scoring, and how long a restart waits

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/server"
 	"github.com/allot-rl/allot/env"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/server"
 )
 
 // reloadOn reads the certificate and the checkpoint again at each signal, until ctx ends.

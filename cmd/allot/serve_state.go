@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/allot-rl/allot/internal/app/console"
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/server"
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/server"
 )
 
 // namedState is the file that --state names, or "".

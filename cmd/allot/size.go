@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/display"
-	"github.com/allot-rl/allot/internal/app/report"
-	"github.com/allot-rl/allot/internal/app/run"
-	"github.com/allot-rl/allot/internal/app/settings"
-	"github.com/allot-rl/allot/internal/app/sizing"
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/report"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/cmd/internal/settings"
+	"github.com/allot-rl/allot/cmd/internal/sizing"
 )
 
 type sizeOptions struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/allot-rl/allot/internal/app/sizing"
+	"github.com/allot-rl/allot/cmd/internal/sizing"
 )
 
 func TestSizeReplaysATraceAtItsRecordedRate(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/allot-rl/allot/internal/app/experiment"
+	"github.com/allot-rl/allot/cmd/internal/experiment"
 )
 
 // testdata/format1 holds files as the first release wrote them: a run on a trace,

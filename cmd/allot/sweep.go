@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/internal/app/console"
-	"github.com/allot-rl/allot/internal/app/report"
-	"github.com/allot-rl/allot/internal/app/sweep"
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/report"
+	"github.com/allot-rl/allot/cmd/internal/sweep"
 )
 
 type sweepOptions struct {

@@ -17,7 +17,7 @@ Observation: TypeAlias = NDArray[np.float32]
 Info: TypeAlias = dict[str, Any]
 PhaseName: TypeAlias = Literal["training", "validation"]
 
-# The columns of the facts, as in internal/app/gym/batch.go.
+# The columns of the facts, as in cmd/internal/gym/batch.go.
 REWARD, TERMINATED, TRUNCATED, USER, GRAPH, BEHIND, WAIT, RESPONSE = range(8)
 
 

@@ -1,4 +1,4 @@
-"""Loads the Go library and calls it. python/lib is the other side."""
+"""Loads the Go library and calls it. cmd/pythonlib is the other side."""
 
 import ctypes
 import json

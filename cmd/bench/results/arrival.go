@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/env"
+)
+
+const (
+	seedsOnArrival = 5
+	atHead         = "fcfs-price"
+)
+
+func booked(s scenario) scenario { return s.with(s.name, "preset=booking") }
+
+// presets is the README's table.
+func presets(ctx context.Context) (display.Table, error) {
+	shown := []string{"greedy", "best-fixed", rival}
+	t := display.Table{Header: slices.Concat([]string{"preset"}, shown, []string{"dqn, median", "hindsight bound", "dqn / rule"})}
+	for _, name := range []string{"default", "booking", "campus", "deadlines"} {
+		r, err := trial(ctx, library(name).with(name, "preset="+name), seedsOnArrival, shown)
+		if err != nil {
+			return t, err
+		}
+		cells, dqn := []string{name}, median(agentsOf(r))
+		for _, policy := range shown {
+			cells = append(cells, figure(r.Find(policy)))
+		}
+		t.Add(append(cells, display.Figure(dqn), display.Figure(float64(r.Hindsight)), ratio(dqn/r.Find(rival).Cost))...)
+	}
+	return t, nil
+}
+
+// arrival sets the agent beside the rule that decides at the head, and beside the one
+// that has the agent's own choices.
+func arrival(ctx context.Context) (display.Table, error) {
+	t := display.Table{Header: []string{"scenario", atHead, rival, "dqn, median", "hindsight bound", "dqn / " + atHead, "dqn / rival", "worst seed / median"}}
+	for _, s := range []scenario{
+		booked(steady), booked(small), booked(bursty), booked(workflows), booked(codeTrace),
+		workflows.with("cluster, smallest", "preset=cluster", "arrivals.load=0.85", "queue.order=smallest"),
+		booked(dax).with("DAX, smallest", "queue.order=smallest"),
+		booked(steady).with("steady, noise 0.5", "runtime_noise=0.5"),
+	} {
+		r, err := trial(ctx, s, seedsOnArrival, []string{atHead, rival})
+		if err != nil {
+			return t, fmt.Errorf("%s: %w", s.name, err)
+		}
+		rows, head, rule := agentsOf(r), r.Find(atHead), r.Find(rival)
+		dqn := median(rows)
+		t.Add(s.name, figure(head), figure(rule), display.Figure(dqn), display.Figure(float64(r.Hindsight)),
+			ratio(dqn/head.Cost), ratio(dqn/rule.Cost), ratio(rows[len(rows)-1].Cost/dqn))
+		log.Print(t.Rows[len(t.Rows)-1])
+	}
+	return t, nil
+}
+
+// parts adds one part of the model after another, with no agent. The rule is tuned anew
+// each time, and the rate stays that of the booking preset.
+func parts(ctx context.Context) (display.Table, error) {
+	steps := [][]string{
+		{"at the head"},
+		{"on arrival, fcfs", "queue.decide=arrival"},
+		{"backfill", "queue.order=backfill"},
+		{"backfill and hold: use", "queue.order=backfill", "platform.hold=use"},
+		{"those and running locally", "preset=booking"},
+		{"the same with smallest", "preset=booking", "queue.order=smallest"},
+	}
+	t := display.Table{Header: []string{"model"}}
+	for _, step := range steps {
+		t.Add(step[0])
+	}
+	for _, s := range []scenario{steady, small, bursty, workflows, codeTrace} {
+		whole, err := booked(s).prepare(ctx)
+		if err != nil {
+			return t, err
+		}
+		s = s.with(s.name, fmt.Sprint("arrivals.rate=", whole.Scenario.Settings().Arrivals.Rate.High))
+		t.Header = append(t.Header, s.name)
+		for i, step := range steps {
+			r, err := trial(ctx, s.with(s.name+", "+step[0], step[1:]...), 0, []string{rival})
+			if err != nil {
+				return t, err
+			}
+			t.Rows[i] = append(t.Rows[i], figure(r.Find(rival)))
+		}
+	}
+	return t, nil
+}
+
+// sites scores several sites, their agents on twice as many, and deadlines.
+func sites(ctx context.Context) (display.Table, error) {
+	t := display.Table{Header: append(slices.Clone(standingHeader), "missed: rival", "dqn")}
+	add := func(name string, su *run.Setup, agents []policies.Learner) error {
+		r, err := su.Score(ctx, policies.Lineup{Agents: agents, Baselines: rivals}, results.DefaultOptions())
+		if err == nil {
+			t.Add(append(standing(name, r), missed(r.Find(rival)), missed(&agentsOf(r)[len(agents)/2]))...)
+			log.Print(t.Rows[len(t.Rows)-1])
+		}
+		return err
+	}
+	for _, s := range []scenario{threeSites, deadlines} {
+		su, err := s.prepare(ctx)
+		if err != nil {
+			return t, err
+		}
+		agents, err := train(ctx, su, seedsOnArrival)
+		if err != nil {
+			return t, err
+		}
+		if err := add(s.name, su, agents); err != nil {
+			return t, err
+		}
+		if len(su.Settings.Env.Sites) > 1 {
+			if su, err = doubled(ctx, su); err != nil {
+				return t, err
+			}
+			if err := add("the same agents on six", su, agents); err != nil {
+				return t, err
+			}
+		}
+	}
+	return t, nil
+}
+
+// doubled has each site twice, and twice the rate.
+func doubled(ctx context.Context, su *run.Setup) (*run.Setup, error) {
+	s := su.Settings
+	s.Env.Sites = slices.Clone(s.Env.Sites)
+	for _, site := range su.Settings.Env.Sites {
+		site.Name += "-2"
+		s.Env.Sites = append(s.Env.Sites, site)
+	}
+	s.Env.Arrivals.Rate = env.Exactly(2 * s.Env.Arrivals.Rate.High)
+	return su.With(ctx, s)
+}
+
+func missed(row *results.Row) string {
+	if !row.Missed.Known() {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(row.Missed))
+}

@@ -1,0 +1,51 @@
+// Command results trains and scores the agent for one section of
+// docs/results.md, and prints it as Markdown. scripts/results.sh runs them all.
+//
+//	ALLOT_CORPUS=DIR go run ./cmd/bench/results SECTION
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/allot-rl/allot/cmd/internal/display"
+)
+
+var sections = map[string]func(context.Context) (display.Table, error){
+	"presets":  presets,
+	"arrival":  arrival,
+	"parts":    parts,
+	"sites":    sites,
+	"head":     head,
+	"policies": everyPolicy,
+	"traces":   traces,
+	"others":   others,
+	"loads":    loads,
+	"ablation": ablation,
+	"classic":  classic,
+}
+
+var extra = flag.String("set", "", "one more `KEY=VALUE` for every scenario, such as train.steps=1000 to try the script")
+
+func main() {
+	flag.Parse()
+	log.SetFlags(0)
+	section, ok := sections[flag.Arg(0)]
+	if !ok {
+		log.Fatalf("name one section of %v", slices.Sorted(maps.Keys(sections)))
+	}
+	if os.Getenv("ALLOT_CORPUS") == "" {
+		log.Fatal(errors.New("set ALLOT_CORPUS to the folder of public input files"))
+	}
+	table, err := section(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(table.Markdown())
+}

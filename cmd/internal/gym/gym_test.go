@@ -1,0 +1,120 @@
+package gym
+
+import (
+	"io"
+	"reflect"
+	"testing"
+
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/settings"
+	"github.com/allot-rl/allot/env"
+)
+
+// The tests of python/tests go through this package too.
+
+const users = 10
+
+func open(t *testing.T) *Scenario {
+	t.Setenv("ALLOT_CACHE", "off")
+	sets := []string{"pool.cores=4", "pool.bandwidth=4", "pool.max_cores=2", "pool.max_bandwidth=2", "episode.users=10"}
+	sc, err := Open(t.Context(), Source{Layers: settings.Layers{Sets: sets}}, console.New(io.Discard))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sc
+}
+
+func TestBatchPlaysEpisodesInOrderWithoutAllocating(t *testing.T) {
+	sc := open(t)
+	b := sc.NewBatch(env.Training, false, Buffers{[]int64{1}, make([]float32, sc.Inputs()), make([]bool, 4), make([]float64, Facts)})
+	if b.Step() == nil {
+		t.Error("a step before a reset was taken")
+	}
+	b.Reset(0, 7, 0)
+	step := func() {
+		if err := b.Step(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	plain := sc.setup.Scenario.NewEnv()
+	for episode := range 3 {
+		plain.Reset(env.Seed{Phase: env.Training, Value: 7, Episode: episode})
+		for user := range users {
+			_, reward, _, truncated := plain.Step(env.Grant{Cores: 1, Bandwidth: 2})
+			if step(); b.Facts[factReward] != reward || b.Facts[factTruncated] != flag(truncated) {
+				t.Fatalf("episode %d, user %d: facts %v, want reward %v and truncated %v", episode, user, b.Facts, reward, truncated)
+			}
+		}
+		step() // the autoreset
+	}
+	for range 1000 { // until every graph has been met
+		step()
+	}
+	if n := testing.AllocsPerRun(100, step); n > 0 {
+		t.Errorf("a step allocates %v times", n)
+	}
+}
+
+func TestAReplayScoresAsItsPolicy(t *testing.T) {
+	recording := Recording{Name: "replayed", Actions: [][]int{make([]int, users), make([]int, users)}}
+	scores, err := open(t).Score(t.Context(), Comparison{Policies: []Recording{recording}, Baselines: []string{"fixed:1,1"}, Episodes: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rows := scores.Data.Policies; !reflect.DeepEqual(rows[0].Score, rows[1].Score) {
+		t.Errorf("the replay scores %v, its policy %v", rows[0].Score, rows[1].Score)
+	}
+}
+
+func openWith(t *testing.T, preset string) (*Scenario, error) {
+	t.Setenv("ALLOT_CACHE", "off")
+	layers := settings.Layers{Preset: preset, Sets: []string{"pool.max_cores=1", "pool.max_bandwidth=1"}}
+	return Open(t.Context(), Source{Layers: layers}, console.New(io.Discard))
+}
+
+// A batch looks at the calendars in ways that the policy does not, which must change nothing.
+func TestABatchOnArrivalPlaysAsEvaluateDoes(t *testing.T) {
+	t.Setenv("ALLOT_CACHE", "off")
+	for _, order := range []string{"backfill", "smallest"} {
+		sc, err := Open(t.Context(), Source{Layers: settings.Layers{Preset: "booking", Sets: []string{
+			"pool.max_cores=2", "pool.max_bandwidth=2", "episode.users=200", "runtime_noise=0.3", "arrivals.load=0.95", "queue.depth=3",
+			"queue.order=" + order, "sites=[{name: a, cores: 3, bandwidth: 3}, {name: b, cores: 2, bandwidth: 4}]",
+		}}}, console.New(io.Discard))
+		if err != nil {
+			t.Fatal(err)
+		}
+		plain := sc.setup.Scenario
+		policy := env.DeciderFunc(func(s *env.State) env.Option { return s.Place(env.Grant{Cores: 2, Bandwidth: 1}) })
+		score, err := env.Evaluate(t.Context(), plain, policy, env.Evaluation{Seed: 3, Episodes: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := sc.NewBatch(env.Testing, false, Buffers{[]int64{0}, make([]float32, sc.Inputs()), make([]bool, sc.Actions()), make([]float64, Facts)})
+		sum := 0.0
+		for b.Reset(0, 3, 0); b.Facts[factTruncated] == 0; sum += b.Facts[factReward] {
+			for part := range stateParts {
+				b.State(0, part)
+			}
+			b.Actions[0] = int64(plain.Action(policy(b.slots[0].state)))
+			if err := b.Step(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if sum != score[0].Return || score[0].Wait == 0 {
+			t.Errorf("%s: the rewards add up to %v, and in Evaluate to %v with a wait of %v", order, sum, score[0].Return, score[0].Wait)
+		}
+	}
+}
+
+// Names must differ, so a policy may be called local only where no baseline is.
+func TestAClusterHasNoLocalBaseline(t *testing.T) {
+	for preset, hasLocal := range map[string]bool{"cluster": false, "default": true} {
+		sc, err := openWith(t, preset)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := sc.Rehearse(Comparison{Policies: []Recording{{Name: "local"}}, Episodes: 1}); (err != nil) != hasLocal {
+			t.Errorf("%s: %v", preset, err)
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package gym
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/env"
+)
+
+// Comparison says what to score, and on which users.
+type Comparison struct {
+	Policies  []Recording
+	Runs      []string // run folders and checkpoints
+	Baselines []string // nil for the scenario's usual ones
+	Seed      uint64
+	Episodes  int
+	KeepUsers bool
+}
+
+// Recording is what a policy did in the testing episodes, by episode and decision.
+type Recording struct {
+	Name             string
+	Actions, HeldOut [][]int
+}
+
+// Rehearsal says what each policy of a comparison has to play.
+type Rehearsal struct {
+	Episodes int  `json:"episodes"`
+	HeldOut  bool `json:"held_out"`
+}
+
+// Rehearse finds the faults of a comparison before its policies are played.
+func (sc *Scenario) Rehearse(c Comparison) (Rehearsal, error) {
+	if windows := sc.setup.Scenario.Windows(); windows > 0 {
+		c.Episodes = min(c.Episodes, windows)
+	}
+	lineup, err := sc.lineup(c)
+	if err == nil && c.KeepUsers {
+		err = sc.checkKeptUsers(lineup, c.Episodes)
+	}
+	return Rehearsal{c.Episodes, sc.setup.HeldOut != nil}, err
+}
+
+// Scores are one report in the forms that allot eval prints, and as arrays.
+type Scores struct {
+	Data     *results.Report `json:"data"`
+	Text     string          `json:"text"`
+	Markdown string          `json:"markdown"`
+	Details  Details         `json:"_details"`
+}
+
+// Details are what the methods of Python's Report read.
+type Details struct {
+	Episodes Arrays `json:"episodes"`
+	Users    Arrays `json:"users"` // without rows unless they are kept
+	Saved    string `json:"saved"` // the saved score of the recordings, if there are any
+}
+
+// Score replays the recordings beside the runs and the baselines. The users
+// depend on the seed alone, so a replay meets those that its policy met.
+func (sc *Scenario) Score(ctx context.Context, c Comparison) (Scores, error) {
+	lineup, err := sc.lineup(c)
+	if err != nil {
+		return Scores{}, err
+	}
+	options, users := results.Options{Seed: c.Seed, Episodes: c.Episodes}, newUserArrays()
+	if c.KeepUsers {
+		options.Visit = users.addUsers
+	}
+	report, err := sc.setup.Score(ctx, lineup, options)
+	if err != nil {
+		return Scores{}, err
+	}
+	saved, err := sc.savedScore(report, len(c.Policies))
+	details := Details{episodeArrays(report), users, saved}
+	return Scores{report, report.Text(results.Layout{}), report.Text(results.Layout{Markdown: true}), details}, err
+}
+
+// savedScore has the first n rows, which are those of the recordings. Runs are left out,
+// since a command that is given them too would show them twice.
+func (sc *Scenario) savedScore(report *results.Report, n int) (string, error) {
+	if n == 0 {
+		return "", nil
+	}
+	own := *report
+	own.Policies = own.Policies[:n]
+	if report.Holdout != nil {
+		own.Holdout = &results.Report{Policies: report.Holdout.Policies[:n]}
+	}
+	var text strings.Builder
+	err := sc.setup.WriteScore(&text, &own)
+	return text.String(), err
+}
+
+func (sc *Scenario) lineup(c Comparison) (policies.Lineup, error) {
+	lineup := policies.Lineup{Baselines: c.Baselines}
+	if c.Episodes < 1 {
+		return lineup, fmt.Errorf("episodes must be at least 1, not %d", c.Episodes)
+	}
+	var heldOut []float64
+	if sc.setup.HeldOut != nil {
+		heldOut = sc.setup.HeldOut.Weights()
+	}
+	for _, r := range c.Policies {
+		lineup.Agents = append(lineup.Agents, policies.Learner{Name: r.Name, Policy: &replay{Recording: r, sc: sc.setup.Scenario, heldOut: heldOut}})
+	}
+	sources, err := run.Sources(c.Runs)
+	lineup.Agents = append(lineup.Agents, run.Agents(sources...)...)
+	return lineup, cmp.Or(results.Options{Episodes: c.Episodes}.Check(sc.setup.Settings.Env.Episode), err, lineup.Check(sc.setup.Scenario))
+}
+
+// replay is the policy that does what a recording says.
+type replay struct {
+	Recording
+	sc                 *env.Scenario
+	heldOut            []float64 // above 0 for a held-out graph; nil if there are none
+	episode, decisions int
+}
+
+func (r *replay) Fork(seed env.Seed) env.Policy {
+	return &replay{Recording: r.Recording, sc: r.sc, heldOut: r.heldOut, episode: seed.Episode}
+}
+
+// Decide tells the two parts of a report apart by the graph, as they share none.
+func (r *replay) Decide(s *env.State) env.Option {
+	actions := r.Actions
+	if r.heldOut != nil && r.heldOut[s.Head().Profile.Index] > 0 {
+		actions = r.HeldOut
+	}
+	r.decisions++
+	return r.sc.Option(actions[r.episode][r.decisions-1])
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/plots"
+)
+
+// Style is what a user chooses of a figure. Its methods draw them. All may be left out.
+type Style struct {
+	Options   plots.Options
+	Metric    results.Metric
+	TimeUnit  string
+	Panels    []string // of curves
+	Singly    bool     // draw each seed apart
+	Baselines []string // nil for all but the weak ones
+}
+
+func (st Style) shows(baseline string) bool {
+	if st.Baselines == nil {
+		return !policies.Weak(baseline)
+	}
+	return slices.Contains(st.Baselines, baseline)
+}
+
+// rows are those of a report that are drawn.
+func (st Style) rows(r *results.Report) []results.Row {
+	return slices.DeleteFunc(slices.Clone(r.Shown(st.Singly).Policies), func(row results.Row) bool {
+		return row.Kind != policies.Agent && !st.shows(row.Name)
+	})
+}
+
+// options adds to the user's own what follows from the reports.
+func (st Style) options(reports ...*results.Report) plots.Options {
+	o, episodes := st.Options, display.Count(reports[0].Episodes, "episode")
+	for _, r := range reports {
+		for _, row := range r.Shown(st.Singly).Agents() {
+			if !slices.Contains(o.Agents, row.Name) {
+				o.Agents = append(o.Agents, row.Name)
+			}
+		}
+		if r.Episodes != reports[0].Episodes {
+			episodes = "the episodes"
+		}
+	}
+	o.Intervals = "95% interval over " + episodes
+	// Good policies differ far more in these than in their mean response.
+	o.Reach = map[results.Metric]float64{results.Wait: 10, results.Missed: 10, results.P95: 2, results.P99: 2, results.Energy: 3}[st.Metric]
+	return o
+}
+
+// markOtherRules tells which of the drawn rows the bounds beside them do not hold for.
+func (st Style) markOtherRules(o plots.Options, reports []*results.Report) plots.Options {
+	labels := map[string]string{}
+	maps.Copy(labels, o.Labels)
+	for _, r := range reports {
+		for _, row := range st.rows(r) {
+			if row.Kind == policies.Reference && st.Metric.Bounded(r) {
+				labels[row.Name] = cmp.Or(o.Labels[row.Name], row.Name) + " " + results.OtherRulesMark
+				o.Note = results.OtherRulesLegend
+			}
+		}
+	}
+	o.Labels = labels
+	return o
+}
+
+// unit is that of the metric's axis.
+func (st Style) unit() string {
+	switch st.Metric {
+	case results.Missed:
+		return "% of users"
+	case results.Energy:
+		return "watts × " + cmp.Or(st.TimeUnit, "time units")
+	default:
+		return st.TimeUnit
+	}
+}
+
+// estimate is a row's metric in that unit.
+func (st Style) estimate(row results.Row) (plots.Estimate, plots.Seeds) {
+	scale := 1.0
+	if st.Metric == results.Missed {
+		scale = 100
+	}
+	around := func(interval results.Interval) plots.Estimate {
+		e := plots.Estimate{Value: scale * st.Metric.Of(row)}
+		if interval != nil {
+			e.Low, e.High = scale*interval[0], scale*interval[1]
+		}
+		return e
+	}
+	return around(st.Metric.Interval(row)), plots.Seeds{Count: row.Seeds, Episodes: around(st.Metric.OverEpisodes(row))}
+}

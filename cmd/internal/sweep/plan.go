@@ -1,0 +1,222 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/policies"
+	"github.com/allot-rl/allot/cmd/internal/results"
+	"github.com/allot-rl/allot/cmd/internal/run"
+)
+
+// Plan reads the inputs of a spec that is to run in dir, and writes nothing. A cell
+// that cannot run is a warning here and a failed run later, unless all are so.
+func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
+	was, err := manifestOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	if note := spec.BaseNote(); note != "" && was.Format <= lastWithoutBase {
+		c.Notef("%s has format %d, so each cell derives its own rate, link and deadlines; a new --out takes them from the base", dir, was.Format)
+	} else if note != "" {
+		c.Notef("%s", note)
+	}
+	spec, err = spec.inFormat(was.Format)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sweep{dir: dir, format: was.Format, spec: spec, inputs: make([]inputs, len(spec.cells))}
+	known := inputReader{}
+	var faults []error
+	for i := range spec.cells {
+		cell := &spec.cells[i]
+		in, err := known.ofCell(cell)
+		err = cmp.Or(err, spec.checkScoring(cell))
+		if err == nil {
+			s.inputs[i] = in
+			continue
+		}
+		err = fmt.Errorf("%s: %w", cell.label, err)
+		// Its runs would count as changed, though all that is known is that a file is away.
+		if slices.ContainsFunc(spec.seeds, func(seed uint64) bool { return s.task(i, seed).folder.Exists() }) {
+			return nil, err
+		}
+		faults = append(faults, err)
+	}
+	if len(faults) == len(spec.cells) {
+		return nil, faults[0]
+	}
+	for _, fault := range faults {
+		c.Warnf("a cell will fail: %v", fault)
+	}
+	return s, nil
+}
+
+// checkScoring fails if a cell could not be scored.
+func (s *Spec) checkScoring(c *cell) error {
+	if !c.trains() && s.baselines != nil && len(s.baselines) == 0 {
+		return errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
+	}
+	for _, name := range s.baselines {
+		if err := policies.Check(name, c.settings.Env); err != nil {
+			return fmt.Errorf("baselines: %w", err)
+		}
+	}
+	return s.evaluation().Check(c.settings.Env.Episode)
+}
+
+// evaluation names the users that every run is scored on.
+func (s *Spec) evaluation() results.Options {
+	o := results.DefaultOptions()
+	o.Episodes = s.episodes
+	return o
+}
+
+// CheckEvaluation fails if a cell's evaluation would be past its limit.
+func (s *Spec) CheckEvaluation() error {
+	for _, c := range s.cells {
+		if err := s.evaluation().Check(c.settings.Env.Episode); err != nil {
+			return fmt.Errorf("%s: %w", c.label, err)
+		}
+	}
+	return nil
+}
+
+// manifestOf is that of the sweep in dir, or the start of a new one's.
+func manifestOf(dir string) (manifest, error) {
+	var m manifest
+	if readJSON(filepath.Join(dir, manifestFile), &m) != nil || m.Format < 1 {
+		return manifest{Format: manifestFormat}, nil
+	}
+	if m.Format > manifestFormat {
+		_, err := Open(dir)
+		return m, err
+	}
+	return m, nil
+}
+
+// Check fails if the folder holds anything that does not belong to this spec.
+// More seeds or values belong to it, and so do fewer.
+func (s *Sweep) Check() error {
+	if err := s.checkFree(); err != nil {
+		return err
+	}
+	const advice = "restore it, choose another --out, or give --force, which keeps the old runs"
+	if old, err := Open(s.dir); err == nil && !sameSet(old.spec.keys, s.spec.keys) &&
+		slices.ContainsFunc(old.tasks(), func(t task) bool { return t.folder.Exists() }) {
+		return fmt.Errorf("the spec has changed: %s sweeps [%s], not [%s]; %s",
+			s.dir, strings.Join(old.spec.keys, ", "), strings.Join(s.spec.keys, ", "), advice)
+	}
+	if changed, why := s.changed(); len(changed) > 0 {
+		return fmt.Errorf("the spec, its input or the run's folder has changed for %s in %s: %s; %s", display.Count(len(changed), "run"), s.dir, why, advice)
+	}
+	return nil
+}
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
+// checkFree keeps a new sweep from replacing someone's files.
+func (s *Sweep) checkFree() error {
+	if info, err := os.Stat(s.dir); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file, not a folder", s.dir)
+	}
+	for _, path := range []string{filepath.Join(s.dir, manifestFile), s.ResultsPath()} {
+		if !exists(path) || exists(filepath.Join(s.dir, lockFile)) {
+			continue
+		}
+		if _, err := Open(s.dir); err != nil {
+			return fmt.Errorf("a sweep would replace %s; choose another --out", path)
+		}
+	}
+	return nil
+}
+
+// changed lists the runs that are not what the spec asks for, with the first one's reason.
+func (s *Sweep) changed() (tasks []task, why string) {
+	for _, t := range s.tasks() {
+		if change := s.change(t); change != "" {
+			if tasks = append(tasks, t); why == "" {
+				why = t.name + ": " + change
+			}
+		}
+	}
+	return tasks, why
+}
+
+// Save makes the folder this spec's. With force, runs of another spec are moved aside.
+func (s *Sweep) Save(ctx context.Context, force bool, c *console.Console) error {
+	if err := s.checkFree(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return err
+	}
+	return s.locked(ctx, c.Warn, func() error {
+		settle := s.Check
+		if force {
+			settle = func() error { return s.moveAside(c) }
+		}
+		if err := settle(); err != nil {
+			return err
+		}
+		s.tellDropped(c)
+		s.removeOldLocks()
+		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.format, s.spec.path, string(s.spec.text), s.inputs})
+	})
+}
+
+func (s *Sweep) moveAside(c *console.Console) error {
+	changed, why := s.changed()
+	if len(changed) == 0 {
+		return nil
+	}
+	for _, t := range changed {
+		if t.claimed() {
+			return fmt.Errorf("%s: %w", t.folder, run.ErrBusy)
+		}
+	}
+	aside, err := run.NewFolder(filepath.Join(s.dir, replacedDir))
+	if err != nil {
+		return err
+	}
+	for _, t := range changed {
+		to := filepath.Join(string(aside), t.name)
+		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+			return err
+		}
+		if err := os.Rename(string(t.folder), to); err != nil {
+			return err
+		}
+	}
+	c.Notef("moved %s to %s: %s", display.Count(len(changed), "run"), aside, why)
+	return nil
+}
+
+func (s *Sweep) tellDropped(c *console.Console) {
+	old, err := Open(s.dir)
+	if err != nil {
+		return
+	}
+	kept, dropped := map[string]bool{}, 0
+	for _, t := range s.tasks() {
+		kept[t.name] = true
+	}
+	for _, t := range old.tasks() {
+		if !kept[t.name] && t.folder.Exists() {
+			dropped++
+		}
+	}
+	if dropped > 0 {
+		c.Notef("the spec no longer names %s, kept on disk but left out of the results", display.Count(dropped, "run"))
+	}
+}
