@@ -22,8 +22,9 @@ func byTime(a, b arrival) int { return cmp.Or(cmp.Compare(a.time, b.time), a.row
 // oncePerJob sorts the rows and keeps each job's earliest. Unless the format or the
 // setting says that this is right, repeated tells of the first job with two rows.
 func (r *reader) oncePerJob() (all []arrival, repeated string) {
+	all = make([]arrival, len(r.seconds))
 	for i, time := range r.seconds {
-		all = append(all, arrival{time, i})
+		all[i] = arrival{time, i}
 	}
 	slices.SortFunc(all, byTime)
 	if r.job == nil || r.keeps(allRows) {

@@ -30,10 +30,7 @@ func (r *reader) findColumns() error {
 	if r.time < 0 && failed == nil {
 		r.time, failed = r.findTime()
 	}
-	id := r.named("job id", "jobid", "job number", "request id", "req id", "task id", "id")
-	if r.job == nil && id >= 0 && id != r.graph && id != r.time {
-		r.job = func(at row) string { return at.At(id) }
-	}
+	r.findJobs()
 	switch stray := datafile.CheckName(r.name(r.time)); {
 	case failed != nil:
 		return failed
@@ -82,8 +79,8 @@ var (
 	startName   = regexp.MustCompile(`\b(start|begin)`)
 	dayName     = regexp.MustCompile(`^day$|\bdate\b`)
 
-	gapName   = regexp.MustCompile(`\b(inter ?arriv\w*|intervals?|iat|dt|gaps?|delta|diff\w*|between|since (last|prev\w*))\b`)
-	countName = regexp.MustCompile(`^((n|num|number of|total) )?(n|counts?|cnt|rate|[qr]ps|requests|arrivals|invocations|calls|hits|jobs|queries|events)( per \w+)?$|` +
+	gapName   = regexp.MustCompile(`\b(inter|inter ?arriv\w*|intervals?|iat|dt|gaps?|delta|diff\w*|between|since (last|prev\w*))\b`)
+	countName = regexp.MustCompile(`^((n|num|number of|total) )?(n|counts?|cnt|rate|volume|traffic|[qr]ps|requests|arrivals|invocations|calls|hits|jobs|queries|events)( per \w+)?$|` +
 		`^(request|arrival|invocation|call|job|query|event)s? (count|cnt|rate)$`)
 	// notArrival matches ends, durations, gaps and counts.
 	notArrival = regexp.MustCompile(gapName.String() + `|` + countName.String() + `|\b(end(ed|time|date)?|finish\w*|complet\w*|delet\w*|` +

@@ -21,6 +21,7 @@ func (r *reader) readCSV(text []byte) error {
 	if bytes.Count(text, []byte(string(file.Separator))) > maxCells {
 		return errTooWide
 	}
+	r.rows = make([]row, 0, bytes.Count(text, []byte("\n"))+1)
 	for at, err := range file.Rows() {
 		if err != nil {
 			return err

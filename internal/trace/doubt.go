@@ -47,21 +47,36 @@ func isScattered(values []float64) bool {
 
 var (
 	eventName  = regexp.MustCompile(`^event( type| name)?$`)
-	firstEvent = regexp.MustCompile(`(?i)^(\w+[ _.])?(submi|arriv|enqueu|creat|receiv|start|begin)[a-z]*$`)
-	lastEvent  = regexp.MustCompile(`(?i)^(\w+[ _.])?(end|ended|done|(finish|complet|depart|delet)[a-z]*)$`)
+	firstEvent = regexp.MustCompile(`(?i)^(\w+[ _.])?(submi|arriv|enqueu|queued|pending|creat|receiv|start|begin)[a-z]*$`)
+	lastEvent  = regexp.MustCompile(`(?i)^(\w+[ _.])?(end|ended|done|(finish|complet|succe|depart|delet)[a-z]*)$`)
 )
 
-// doubtEvents looks for several rows of one job: by the ids that repeated shows, or without ids by a column of events.
-func (r *reader) doubtEvents(repeated string) error {
-	events := r.where(func(c int) bool {
+// findJobs finds the columns of events, and that of ids. Beside events, a name serves as an id.
+func (r *reader) findJobs() {
+	r.events = r.where(func(c int) bool {
 		varies := r.holds(c, func(cell string) bool { return cell != r.rows[0].At(c) })
 		return r.isFree(c) && varies && (eventName.MatchString(words(r.name(c))) || r.holds(c, firstEvent.MatchString) && r.holds(c, lastEvent.MatchString))
 	})
-	sign, example := repeated, "event=submit"
-	if events != nil {
-		example = r.name(events[0]) + "=" + r.rows[0].At(events[0])
+	id := r.named("job id", "jobid", "job number", "request id", "req id", "task id")
+	if id < 0 && r.events != nil {
+		id = r.named("job", "task", "job name", "pod", "name")
 	}
-	if events != nil && r.Rows == "" && !r.hasJobIDs() {
+	r.hasJobIDs = id >= 0 || r.job != nil
+	if !r.hasJobIDs {
+		id = r.named("id") // which may only number the rows
+	}
+	if r.job == nil && id >= 0 && id != r.graph && id != r.time {
+		r.job = func(at row) string { return at.At(id) }
+	}
+}
+
+// doubtEvents looks for several rows of one job: by the ids that repeated shows, or without ids by a column of events.
+func (r *reader) doubtEvents(repeated string) error {
+	sign, example := repeated, "event=submit"
+	if r.events != nil {
+		example = r.name(r.events[0]) + "=" + r.rows[0].At(r.events[0])
+	}
+	if r.events != nil && r.Rows == "" && !r.hasJobIDs {
 		sign = "the rows seem to be events, of which a job may have several"
 	}
 	if sign == "" {
@@ -71,12 +86,9 @@ func (r *reader) doubtEvents(repeated string) error {
 		"to first for each job's earliest row, or to all if every row is an arrival", sign, example)
 }
 
-// hasJobIDs does not count a column called only id, which may number the rows.
-func (r *reader) hasJobIDs() bool { return r.job != nil && r.named("id") < 0 }
-
 // doubtCounts looks for a number of arrivals in each row: by its name, or beside times that tick like a clock.
 func (r *reader) doubtCounts(all []arrival) error {
-	if r.CountColumn != "" || r.hasJobIDs() {
+	if r.CountColumn != "" || r.hasJobIDs {
 		return nil
 	}
 	step := all[min(1, len(all)-1)].time

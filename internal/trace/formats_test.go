@@ -127,6 +127,7 @@ func TestDamagedFormatsAndLimits(t *testing.T) {
 		sacctAligned + long + "x": "line 10: more than 1048576 bytes in a line",
 		sacctAligned + "71234563 a_name_that_is_long 2025-02-03T08:01:30\n": "line 10: the row does not line up",
 		onDay("JobID|Submit\n7_[1,3,5,...]|@8:00:00\n"):                     "line 2: the tasks of the array",
+		onDay("JobID;JobName;Submit\n7;\"a;@8:00:00\n9;c\";@8:05:00\n"):     "line 2: a quote in a name swallows",
 		onDay("7_[10-20+ @8:00:00\n"):                                       "line 1: the tasks of the array",
 		onDay("JobID|Submit\n7_[1-999999999]|@8:00:00\n"):                   "more than 10000000",
 		strings.Replace(batsimWorkload, "100.0", `"soon"`, 1):               `line 3: the time "soon"`,

@@ -119,19 +119,16 @@ var secondsIn = map[string]*big.Rat{
 	"min": big.NewRat(60, 1), "h": big.NewRat(3600, 1), "d": big.NewRat(day, 1),
 }
 
-// spelledUnit has a group for each of the spelledUnits.
-var (
-	spelledUnits = []string{"ms", "us", "ns", "s"}
-	spelledUnit  = regexp.MustCompile(`\b(ms|msecs?|milli ?s\w*)\b|(\b(?:us|usecs?|micro ?s(?:ec\w*)?)\b|[µμ]s)|\b(ns|nsecs?|nano ?s\w*)\b|\b(s|secs?|seconds)\b`)
-)
+// spelledUnit matches a unit in a name. Its groups are named as arrivals.time_unit has them.
+var spelledUnit = regexp.MustCompile(`(?P<ms>\b(?:\w*time|\w*stamp)?ms\b|\b(?:msecs?|milli\w*)\b)|(?P<us>\b(?:us|usecs?|micro(?:s|sec\w*)?)\b|[µμ]s)|` +
+	`(?P<ns>\b(?:ns|nsecs?|nano\w*)\b)|(?P<s>\b(?:s|secs?|seconds)\b)`)
 
 // unitInName gives the unit that a column's name states, or "".
 func unitInName(name string) string {
-	m := spelledUnit.FindStringSubmatch(words(name))
-	if m == nil {
-		return ""
+	if m := spelledUnit.FindStringSubmatch(words(name)); m != nil {
+		return spelledUnit.SubexpNames()[1+slices.Index(m[1:], m[0])]
 	}
-	return spelledUnits[slices.Index(m[1:], m[0])]
+	return ""
 }
 
 // epochUnit gives the unit in which a number is a likely time since 1970, or "".

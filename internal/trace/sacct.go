@@ -86,8 +86,9 @@ var (
 	// taskRange matches 3, 3-9, and 3-9:2 for every second task.
 	taskRange = regexp.MustCompile(`^(\d{1,9})(?:-(\d{1,9})(?::([1-9]\d{0,8}))?)?$`)
 	// goesOn matches the state of a record that another of the same job follows.
-	goesOn   = regexp.MustCompile(`^(REQUEUE|PREEMPTED|NODE_FAIL|RESIZING|REVOKED)`)
-	stepName = regexp.MustCompile(`^(batch|extern)$`)
+	goesOn       = regexp.MustCompile(`^(REQUEUE|PREEMPTED|NODE_FAIL|RESIZING|REVOKED)`)
+	swallowedRow = regexp.MustCompile(`(?s)` + slurmTime + `.*\n|\n.*` + slurmTime)
+	stepName     = regexp.MustCompile(`^(batch|extern)$`)
 )
 
 // slurmIDColumn finds sacct's column of ids, or gives -1. Without its name, it is the one with the most different ids.
@@ -130,6 +131,9 @@ func (r *reader) keepSlurmJobs() error {
 	listed, inParts := map[string]bool{}, map[string]bool{}
 	job := func(at row) string { return strings.TrimSpace(at.At(cluster) + " " + strings.Split(at.At(id), "+")[0]) }
 	for _, at := range r.rows {
+		if slices.ContainsFunc(at.Cells, swallowedRow.MatchString) {
+			return fmt.Errorf("line %d: a quote in a name swallows the rows below; sacct quotes nothing, so leave its --delimiter at |", at.Line)
+		}
 		listed[at.At(id)] = true
 		if strings.Contains(at.At(id), "+") || slices.ContainsFunc(at.Cells, goesOn.MatchString) {
 			inParts[job(at)] = true

@@ -18,10 +18,10 @@ const (
 
 // readTimes gives each row its seconds from the earliest, and finds their unit.
 func (r *reader) readTimes() (err error) {
-	for _, at := range r.rows {
-		r.texts = append(r.texts, strings.TrimSpace(at.At(r.date)+" "+at.At(r.time)))
+	r.texts, r.unit = make([]string, len(r.rows)), "date-time"
+	for i, at := range r.rows {
+		r.texts[i] = strings.TrimSpace(at.At(r.date) + " " + at.At(r.time))
 	}
-	r.unit = "date-time"
 	switch {
 	case r.TimeValues == gaps || r.TimeFormat == "" && isNumber(r.texts[0]):
 		return r.readNumbers()
@@ -65,7 +65,8 @@ func formOf(text string) form {
 
 func isTime(cell string) bool { return formOf(cell) != noTime }
 
-func isDate(cell string) bool { return isTime(cell) && !isNumber(cell) }
+// isDate takes times of day and times since 1970 too.
+func isDate(cell string) bool { return formOf(cell) > number }
 
 // Duration gives seconds, and again in a unit that shows a wrong reading at a glance.
 func Duration(seconds float64) string {

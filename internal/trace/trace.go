@@ -107,7 +107,9 @@ type reader struct {
 	Options
 	warn warnFunc
 
-	time, date, graph, count int // columns, or -1; a date goes with a time of day
+	time, date, graph, count int   // columns, or -1; a date goes with a time of day
+	events                   []int // columns that say what happened to a job
+	hasJobIDs                bool
 
 	texts     []string  // each row's time
 	seconds   []float64 // from the earliest
