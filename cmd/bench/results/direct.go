@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/cmd/internal/policies"
-	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/env"
 )
 
@@ -67,48 +65,33 @@ func (w *weighted) Decide(s *env.State) env.Option {
 }
 
 // directSearch runs CMA-ES from the tuned rival, and gives its cost over the rival's.
-func directSearch(ctx context.Context, s scenario) (float64, error) {
+func directSearch(s scenario) float64 {
 	const population, generations, averaged, episodes = 24, 200, 40, 16
 	const spread = 0.1
 	log.Printf("%s: CMA-ES", s.name)
-	su, err := s.prepare(ctx)
-	if err != nil {
-		return 0, err
-	}
-	tuned, err := baseline.New(ctx, rival, su.Scenario, su.Settings.Baseline)
-	if err != nil {
-		return 0, err
-	}
+	su := s.prepare()
+	tuned := must(baseline.New(context.Background(), rival, su.Scenario, su.Settings.Baseline))
 	w := weighted{sc: su.Scenario}
-	if _, err := fmt.Sscanf(fmt.Sprint(tuned), "p %g, %g; u %g, %g; v %g, %g; k %g", &w.p[0], &w.p[1], &w.u[0], &w.u[1], &w.v[0], &w.v[1], &w.k); err != nil {
-		return 0, err
-	}
+	must(fmt.Sscanf(fmt.Sprint(tuned), "p %g, %g; u %g, %g; v %g, %g; k %g", &w.p[0], &w.p[1], &w.u[0], &w.u[1], &w.v[0], &w.v[1], &w.k))
 
 	// Each generation meets fresh users, so that 60 weights cannot fit a sample.
 	// The answer is the mean of the last generations, not their luckiest member.
 	mean, tries := make([]float64, 3*perPrice), 0
-	var failure error
 	problem := optimize.Problem{Func: func(x []float64) float64 {
 		x = floats.ScaleTo(make([]float64, len(x)), spread, x) // gonum's first samples have deviation 1
 		generation := tries / population
-		if tries++; generation >= generations-averaged && generation < generations {
+		tries++
+		if generation >= generations-averaged && generation < generations {
 			floats.AddScaled(mean, 1.0/(averaged*population), x)
 		}
 		w.weights = x
-		score, err := env.Evaluate(ctx, su.Scenario, &w, env.Evaluation{Phase: env.Tuning, Seed: uint64(1 + generation), Episodes: episodes})
-		failure = cmp.Or(failure, err)
-		return score.Cost().Mean
+		users := env.Evaluation{Phase: env.Tuning, Seed: uint64(1 + generation), Episodes: episodes}
+		return must(env.Evaluate(context.Background(), su.Scenario, &w, users)).Cost().Mean
 	}}
 	method := &optimize.CmaEsChol{InitStepSize: 1, Population: population, StopLogDet: math.NaN(), ForgetBest: true, Src: rand.NewPCG(1, 1)}
 	budget := &optimize.Settings{FuncEvaluations: population * generations, Converger: optimize.NeverTerminate{}}
-	_, err = optimize.Minimize(problem, make([]float64, len(mean)), budget, method)
-	if err = cmp.Or(failure, err); err != nil {
-		return 0, err
-	}
+	must(optimize.Minimize(problem, make([]float64, len(mean)), budget, method))
 	w.weights = mean
-	r, err := su.Score(ctx, policies.Lineup{Agents: []policies.Learner{{Name: "search", Policy: &w}}, Baselines: []string{rival}}, results.DefaultOptions())
-	if err != nil {
-		return 0, err
-	}
-	return r.Policies[0].Cost / r.Find(rival).Cost, nil
+	r := score(su, []policies.Learner{{Name: "search", Policy: &w}}, rival)
+	return r.Policies[0].Cost / r.Find(rival).Cost
 }

@@ -5,8 +5,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -17,7 +15,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/display"
 )
 
-var sections = map[string]func(context.Context) (display.Table, error){
+var sections = map[string]func() display.Table{
 	"presets":  presets,
 	"arrival":  arrival,
 	"parts":    parts,
@@ -41,11 +39,19 @@ func main() {
 		log.Fatalf("name one section of %v", slices.Sorted(maps.Keys(sections)))
 	}
 	if os.Getenv("ALLOT_CORPUS") == "" {
-		log.Fatal(errors.New("set ALLOT_CORPUS to the folder of public input files"))
+		log.Fatal("set ALLOT_CORPUS to the folder of public input files")
 	}
-	table, err := section(context.Background())
+	fmt.Print(section().Markdown())
+}
+
+// check ends the program on an error, since no figure can be made without all its parts.
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Print(table.Markdown())
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }

@@ -55,7 +55,7 @@ var (
 
 func inCorpus(path string) string { return filepath.Join(os.Getenv("ALLOT_CORPUS"), path) }
 
-func (s scenario) prepare(ctx context.Context) (*run.Setup, error) {
+func (s scenario) prepare() *run.Setup {
 	layers := settings.Layers{Sets: slices.Clone(s.sets)}
 	for _, path := range s.graphs {
 		layers.Graphs = append(layers.Graphs, inCorpus(path))
@@ -66,30 +66,20 @@ func (s scenario) prepare(ctx context.Context) (*run.Setup, error) {
 	if *extra != "" {
 		layers.Sets = append(layers.Sets, *extra)
 	}
-	chosen, err := layers.Over(settings.Default())
-	if err != nil {
-		return nil, err
-	}
+	chosen := must(layers.Over(settings.Default()))
 	if s.factor != 0 {
-		dir, err := os.MkdirTemp("", "allot")
-		if err != nil {
-			return nil, err
-		}
+		dir := must(os.MkdirTemp("", "allot"))
 		defer func() { _ = os.RemoveAll(dir) }()
 		path := filepath.Join(dir, "scaled.json")
-		if err := writeScaled(path, chosen.Env, s.factor); err != nil {
-			return nil, err
-		}
+		writeScaled(path, chosen.Env, s.factor)
 		chosen.Env.Graphs = []string{path}
 	}
-	return run.Prepare(ctx, chosen, console.New(os.Stderr))
+	return must(run.Prepare(context.Background(), chosen, console.New(os.Stderr)))
 }
 
-func writeScaled(path string, s env.Settings, factor float64) error {
+func writeScaled(path string, s env.Settings, factor float64) {
 	library, _, err := env.LoadLibrary(s, env.Options{})
-	if err != nil {
-		return err
-	}
+	check(err)
 	for _, g := range library {
 		for i, t := range g.Tasks {
 			g.Tasks[i] = graphs.Task{ID: t.ID, Pin: t.Pin, Work: factor * t.Work, Input: factor * t.Input, Output: factor * t.Output}
@@ -98,5 +88,5 @@ func writeScaled(path string, s env.Settings, factor float64) error {
 			g.Edges[i].Data *= factor
 		}
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return format.WriteJSON(w, library) })
+	check(atomicfile.Write(path, func(w io.Writer) error { return format.WriteJSON(w, library) }))
 }

@@ -5,42 +5,37 @@ import (
 	"fmt"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
-	"github.com/allot-rl/allot/cmd/internal/policies"
-	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/env"
 )
 
-func head(ctx context.Context) (display.Table, error) {
+func head() display.Table {
 	scaled := steady.with("steady, all sizes × 1,000", "arrivals.rate=0.01")
 	scaled.factor = 1000
-	return standings(ctx, 5, steady, small, bursty, workflows, steady.with("steady, on the held-out half", "holdout=0.5"), scaled)
+	return standings(5, steady, small, bursty, workflows, steady.with("steady, on the held-out half", "holdout=0.5"), scaled)
 }
 
-// policies sets every baseline beside the agent of seed 1.
-func everyPolicy(ctx context.Context) (display.Table, error) {
+// everyPolicy sets every baseline beside the agent of seed 1.
+func everyPolicy() display.Table {
 	t := display.Table{Header: []string{"policy"}}
 	for _, name := range append([]string{"dqn, seed 1"}, headRules...) {
 		t.Add(name)
 	}
 	for _, s := range []scenario{steady, small, bursty, workflows} {
-		r, err := trial(ctx, s, 1, headRules)
-		if err != nil {
-			return t, err
-		}
+		r := trial(s, 1, headRules)
 		t.Header = append(t.Header, s.name)
 		for i, row := range r.Policies {
 			t.Rows[i] = append(t.Rows[i], fmt.Sprintf("%s ± %.1f%%", figure(&row), 100*(row.CI95[1]/row.Response-1)))
 		}
 	}
-	return t, nil
+	return t
 }
 
-func traces(ctx context.Context) (display.Table, error) {
-	return standings(ctx, 5, cloudlet.replaying("Azure conv", "arrivals/AzureLLMInferenceTrace_conv.csv"), codeTrace)
+func traces() display.Table {
+	return standings(5, cloudlet.replaying("Azure conv", "arrivals/AzureLLMInferenceTrace_conv.csv"), codeTrace)
 }
 
-func others(ctx context.Context) (display.Table, error) {
-	return standings(ctx, 2,
+func others() display.Table {
+	return standings(2,
 		library("MRLCO graphs", "dot/mrlco"),
 		dax,
 		library("STG, 50 tasks", "stg/50"),
@@ -57,41 +52,28 @@ func others(ctx context.Context) (display.Table, error) {
 
 // loads scores agents that were trained over a range of loads against a rival
 // that is tuned for each.
-func loads(ctx context.Context) (display.Table, error) {
+func loads() display.Table {
 	t := display.Table{Header: standingHeader}
-	su, err := cloudlet.with("", "arrivals.load=[0.3, 0.9]").prepare(ctx)
-	if err != nil {
-		return t, err
-	}
-	agents, err := train(ctx, su, 2)
-	if err != nil {
-		return t, err
-	}
+	su := cloudlet.with("", "arrivals.load=[0.3, 0.9]").prepare()
+	agents := train(su, 2)
 	for _, load := range []float64{0.3, 0.6, 0.85} {
 		s := su.Settings
 		s.Env.Arrivals.Rate, s.Env.Arrivals.Load = env.Range{}, env.Exactly(load)
-		at, err := su.With(ctx, s)
-		if err != nil {
-			return t, err
-		}
-		r, err := at.Score(ctx, policies.Lineup{Agents: agents, Baselines: rivals}, results.DefaultOptions())
-		if err != nil {
-			return t, err
-		}
-		t.Add(standing(fmt.Sprint("load ", load), r)...)
+		at := must(su.With(context.Background(), s))
+		t.Add(standing(fmt.Sprint("load ", load), score(at, agents, rivals...))...)
 	}
-	return t, nil
+	return t
 }
 
 // classic is the 2018 formulation, with its own agent and with today's.
-func classic(ctx context.Context) (display.Table, error) {
+func classic() display.Table {
 	platform := library("", "cloudlet50").with("today's agent", "platform.device_cores=unlimited",
 		"platform.link=parallel", "platform.hold=compute", "platform.link_speed=1", "arrivals.rate=13")
-	return standings(ctx, 2, library("", "cloudlet50").with("classic agent", "preset=classic"), platform)
+	return standings(2, library("", "cloudlet50").with("classic agent", "preset=classic"), platform)
 }
 
 // ablation changes one thing at a time.
-func ablation(ctx context.Context) (display.Table, error) {
+func ablation() display.Table {
 	scenarios := []scenario{steady, bursty}
 	t := display.Table{Header: []string{"agent"}}
 	for _, s := range scenarios {
@@ -109,10 +91,7 @@ func ablation(ctx context.Context) (display.Table, error) {
 	} {
 		cells := []string{change[0]}
 		for _, s := range scenarios {
-			r, err := trial(ctx, s.with(s.name+", "+change[0], change[1:]...), 4, rivals)
-			if err != nil {
-				return t, err
-			}
+			r := trial(s.with(s.name+", "+change[0], change[1:]...), 4, rivals)
 			rows, against := agentsOf(r), r.Find(rival).Cost
 			cells = append(cells, fmt.Sprintf("%s (%s to %s)", ratio(median(rows)/against), ratio(rows[0].Cost/against), ratio(rows[len(rows)-1].Cost/against)))
 		}
@@ -120,14 +99,10 @@ func ablation(ctx context.Context) (display.Table, error) {
 	}
 	cells := []string{"CMA-ES over price weights"}
 	for _, s := range scenarios {
-		found, err := directSearch(ctx, s)
-		if err != nil {
-			return t, err
-		}
-		cells = append(cells, ratio(found))
+		cells = append(cells, ratio(directSearch(s)))
 	}
 	t.Add(cells...)
-	return t, nil
+	return t
 }
 
 // headRules are the usual baselines at the head, strongest first.

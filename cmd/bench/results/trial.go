@@ -21,42 +21,33 @@ const rival = "adaptive-price"
 var rivals = []string{rival, "best-fixed", "local"}
 
 // train gives the best weights of seeds 1 to n, as allot train --seed does.
-func train(ctx context.Context, su *run.Setup, n int) ([]policies.Learner, error) {
+func train(su *run.Setup, n int) []policies.Learner {
 	agents := make([]policies.Learner, n)
-	return agents, parallel.For(ctx, n, func(i int) error {
+	check(parallel.For(context.Background(), n, func(i int) error {
 		s := su.Settings.Agent
 		s.Train.Seed = uint64(i + 1)
-		t, err := agent.NewTrainer(su.Scenario, s, agent.Options{})
-		if err == nil {
-			err = t.Train(ctx)
-		}
-		if err == nil {
-			agents[i] = policies.Learner{Name: "dqn:" + strconv.Itoa(i+1), Checkpoint: t.Best()}
-		}
+		t := must(agent.NewTrainer(su.Scenario, s, agent.Options{}))
+		err := t.Train(context.Background())
+		agents[i] = policies.Learner{Name: "dqn:" + strconv.Itoa(i+1), Checkpoint: t.Best()}
 		return err
-	})
+	}))
+	return agents
 }
 
-// trial trains so many seeds and scores them as allot eval does; where graphs
-// are held out, on those.
-func trial(ctx context.Context, s scenario, seeds int, baselines []string) (*results.Report, error) {
-	log.Printf("%s: %d seeds", s.name, seeds)
-	su, err := s.prepare(ctx)
-	if err != nil {
-		return nil, err
-	}
-	agents, err := train(ctx, su, seeds)
-	if err != nil {
-		return nil, err
-	}
+// score scores as allot eval does; where graphs are held out, on those.
+func score(su *run.Setup, agents []policies.Learner, baselines ...string) *results.Report {
 	if !su.Settings.Env.Platform.HasDevice() {
 		baselines = slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return name == "local" })
 	}
-	r, err := su.Score(ctx, policies.Lineup{Agents: agents, Baselines: baselines}, results.DefaultOptions())
-	if err == nil && r.Holdout != nil {
-		r = r.Holdout
-	}
-	return r, err
+	r := must(su.Score(context.Background(), policies.Lineup{Agents: agents, Baselines: baselines}, results.DefaultOptions()))
+	return cmp.Or(r.Holdout, r)
+}
+
+// trial trains so many seeds and scores them.
+func trial(s scenario, seeds int, baselines []string) *results.Report {
+	log.Printf("%s: %d seeds", s.name, seeds)
+	su := s.prepare()
+	return score(su, train(su, seeds), baselines...)
 }
 
 // agentsOf lists the agents' rows, best first.
@@ -105,14 +96,10 @@ func standing(name string, r *results.Report) []string {
 	}
 }
 
-func standings(ctx context.Context, seeds int, scenarios ...scenario) (display.Table, error) {
+func standings(seeds int, scenarios ...scenario) display.Table {
 	t := display.Table{Header: standingHeader}
 	for _, s := range scenarios {
-		r, err := trial(ctx, s, seeds, rivals)
-		if err != nil {
-			return t, fmt.Errorf("%s: %w", s.name, err)
-		}
-		t.Add(standing(s.name, r)...)
+		t.Add(standing(s.name, trial(s, seeds, rivals))...)
 	}
-	return t, nil
+	return t
 }
