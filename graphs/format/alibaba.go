@@ -27,7 +27,6 @@ var (
 	alibabaTask = regexp.MustCompile(`^[A-Za-z]+(\d+)(?:_|$)`)
 	oneInstance = regexp.MustCompile(`^(1([.,]0*)?)?$`)
 	oneCore     = regexp.MustCompile(`^(100([.,]0*)?)?$`)
-	notDigit    = regexp.MustCompile(`\D`)
 )
 
 func isAlibaba(text []byte) bool {
@@ -131,7 +130,7 @@ func (job *alibabaJob) graph(src *source) ([]*graphs.Graph, error) {
 	}
 	for task, list := range tokens {
 		for token := range strings.SplitSeq(list, "_") {
-			if token == "" || notDigit.MatchString(token) {
+			if !isCount(token) {
 				continue
 			}
 			parent, ok := numbered[strings.TrimLeft(token, "0")]

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/graphs"
@@ -27,8 +28,13 @@ func xmlRoot(text []byte) string {
 // daxElement is an element of a Pegasus DAX. Its profiles and metadata count as attributes.
 type daxElement struct {
 	attributes
-	line   int
-	within map[string][]*daxElement // by kind
+	kind  string
+	line  int
+	inner []*daxElement
+}
+
+func (e *daxElement) all(kind string) []*daxElement {
+	return slices.DeleteFunc(slices.Clone(e.inner), func(inner *daxElement) bool { return inner.kind != kind })
 }
 
 // daxKinds are the elements that matter. A sub-workflow is one task.
@@ -43,21 +49,21 @@ func readDAX(text []byte, src *source) ([]*graphs.Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n := len(document.within["workflows"]); n != 1 {
+	if n := len(document.all("workflows")); n != 1 {
 		return nil, fmt.Errorf("a DAX file holds one adag element, not %d", n)
 	}
-	adag := document.within["workflows"][0]
+	adag := document.all("workflows")[0]
 	if major, _, _ := strings.Cut(adag.get("version"), "."); len(major) == 1 && major > "3" {
 		return nil, fmt.Errorf("DAX version %.20s is newer than those that allot reads, 2 and 3", adag.get("version"))
 	}
 	sizes := make(map[string]string) // DAX 3 lists files at the top
-	for _, file := range adag.within["files"] {
+	for _, file := range adag.all("files") {
 		sizes[file.get("name")] = file.get("size")
 	}
 	w := workflow{builder: newBuilder(src)}
-	for _, job := range adag.within["tasks"] {
+	for _, job := range adag.all("tasks") {
 		var files []fileUse
-		for _, u := range job.within["uses of files"] {
+		for _, u := range job.all("uses of files") {
 			name := cmp.Or(u.get("file"), u.get("name"))
 			files = append(files, fileUse{name, cmp.Or(u.get("link"), "none"), cmp.Or(u.get("size"), sizes[name])})
 		}
@@ -65,8 +71,8 @@ func readDAX(text []byte, src *source) ([]*graphs.Graph, error) {
 			return nil, fmt.Errorf("line %d: %w", job.line, err)
 		}
 	}
-	for _, child := range adag.within["children"] {
-		for _, parent := range child.within["edges"] {
+	for _, child := range adag.all("children") {
+		for _, parent := range child.all("edges") {
 			if _, err := w.link(parent.get("ref"), child.get("ref"), 0); err != nil {
 				return nil, fmt.Errorf("line %d: %w", parent.line, err)
 			}
@@ -91,7 +97,7 @@ func parseDAX(text []byte) (*daxElement, error) {
 		}
 		switch t := token.(type) {
 		case xml.StartElement:
-			e := new(daxElement)
+			e := &daxElement{kind: daxKinds[strings.ToLower(t.Name.Local)]}
 			e.line, _ = dec.InputPos()
 			for _, a := range t.Attr {
 				e.attributes = append(e.attributes, attribute{a.Name.Local, strings.TrimSpace(a.Value)})
@@ -102,25 +108,18 @@ func parseDAX(text []byte) (*daxElement, error) {
 		case xml.CharData:
 			content = append(content, t...)
 		case xml.EndElement:
-			kind := daxKinds[strings.ToLower(t.Name.Local)]
-			open[len(open)-2].add(kind, open[len(open)-1], content)
+			e, outer := open[len(open)-1], open[len(open)-2]
 			open = open[:len(open)-1]
-			if counts[kind]++; counts["tasks"] > datafile.MaxTasks {
+			if e.kind == "metadata" {
+				outer.attributes = append(outer.attributes, attribute{e.get("key"), string(bytes.TrimSpace(content))})
+			} else if e.kind != "" {
+				outer.inner = append(outer.inner, e)
+			}
+			if counts[e.kind]++; counts["tasks"] > datafile.MaxTasks {
 				return nil, datafile.Exceeded(datafile.MaxTasks, "tasks")
-			} else if kind != "" && counts[kind] > datafile.MaxEdges {
-				return nil, datafile.Exceeded(datafile.MaxEdges, kind)
+			} else if e.kind != "" && counts[e.kind] > datafile.MaxEdges {
+				return nil, datafile.Exceeded(datafile.MaxEdges, e.kind)
 			}
 		}
-	}
-}
-
-func (e *daxElement) add(kind string, inner *daxElement, content []byte) {
-	switch {
-	case kind == "metadata":
-		e.attributes = append(e.attributes, attribute{inner.get("key"), string(bytes.TrimSpace(content))})
-	case kind != "" && e.within == nil:
-		e.within = map[string][]*daxElement{kind: {inner}}
-	case kind != "":
-		e.within[kind] = append(e.within[kind], inner)
 	}
 }

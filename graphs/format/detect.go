@@ -87,7 +87,7 @@ func readJSON(text []byte, src *source) ([]*graphs.Graph, error) {
 	case bool(has.TaskGraph || has.Tasks && has.Dependencies && !has.Edges):
 		return readSAGA(text, src)
 	case bool(has.Nodes && has.Adjacency):
-		return nil, errAdjacency
+		return nil, &notReadError{"networkx's adjacency JSON", viaNetworkx}
 	case bool(!has.Tasks && (has.Graph && !has.Nodes && !has.Edges || has.Nodes && (has.Links || has.Edges))):
 		return readNodeLink(text, src)
 	case bool(has.Pegasus && has.Jobs):

@@ -138,6 +138,7 @@ func TestMRLCO(t *testing.T) {
 
 func TestErrorsNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
+		`{"directed": true, "nodes": [{"task": 1, "work": 3}, {"task": 0, "work": 1}], "edges": [{"source": 1, "target": 0}]}`: "task 1 has no id",
 		`{"taks": [{"id": "a", "work": 1}]}`: `did you mean "tasks"`,
 		"hello":                              "not a graph in a known format",
 		"":                                   "empty",
@@ -232,7 +233,7 @@ func TestEachRepairWarnsOnce(t *testing.T) {
 func TestFoldersAndGlobs(t *testing.T) {
 	text := diamonds["dot"][0]
 	dir := folderOf(t, map[string]string{
-		"README.md": "[![badge](x)](y)\n# digraph {", "meta.json": `{"version": 1}`, "logo.png": "\x89PNG\x00",
+		"README.md": "[![badge](x)](y)\n# digraph {\nThe colours are\n[0, 0, 1]\n[0, 1, 0]\n[1, 0, 0]\nin all of the drawings", "meta.json": `{"version": 1}`, "logo.png": "\x89PNG\x00",
 		".hidden.dot": "digraph {", "100/x/app.dot": text, "50/x/app.dot": text, "50/x/app.gv": text, "odd[1].dot": text,
 	})
 	library, warnings, err := load(dir)

@@ -70,7 +70,11 @@ func readNodeLink(text []byte, src *source) ([]*graphs.Graph, error) {
 	src.format, src.units = "node-link JSON", unstatedUnits
 	g := newAttributed(src)
 	for i, node := range doc.Nodes {
-		if _, err := g.addNode(cmp.Or(node.get("id"), node.get("name"), strconv.Itoa(i)), node.attributes); err != nil {
+		id := cmp.Or(node.get("id"), node.get("name"))
+		if id == "" && !slices.ContainsFunc(node.attributes, mayBeID) {
+			id = strconv.Itoa(i)
+		}
+		if _, err := g.addNode(id, node.attributes); err != nil {
 			return nil, err
 		}
 	}
@@ -78,6 +82,11 @@ func readNodeLink(text []byte, src *source) ([]*graphs.Graph, error) {
 		return nil, err
 	}
 	return g.build(nodeLinkWork, nodeLinkData, nil)
+}
+
+// mayBeID tells a node that has no id from one whose id may stand under a key of the user's.
+func mayBeID(a attribute) bool {
+	return isCount(a.value) && !slices.Contains(slices.Concat(workNames, nodeLinkVague, otherNames), fold(a.name))
 }
 
 // describe takes the graph's own attributes, which early networkx wrote as an array.

@@ -19,9 +19,8 @@ func (e *notReadError) Error() string {
 const viaNetworkx = "read it with networkx and save it with node_link_data"
 
 var (
-	errAdjacency = &notReadError{"networkx's adjacency JSON", viaNetworkx}
-	errMatrix    = &notReadError{"an adjacency matrix", viaNetworkx}
-	errPegasus5  = &notReadError{"Pegasus 5 YAML", "convert a run of the workflow to WfFormat with WfCommons"}
+	errMatrix   = &notReadError{"an adjacency matrix", viaNetworkx}
+	errPegasus5 = &notReadError{"Pegasus 5 YAML", "convert a run of the workflow to WfFormat with WfCommons"}
 
 	pegasus5Key = regexp.MustCompile(`(?m)^["']?pegasus["']?:[ \t]*["']?5\b`)
 	gmlStart    = regexp.MustCompile(`(?ms)(^|")\s*graph\s*\[.*\bnode\s*\[\s*(id|label)\s`)
@@ -43,13 +42,15 @@ func notRead(text []byte) error {
 	return nil
 }
 
-// isMatrix reports whether the text has a square of numbers, perhaps with a row and a
+// isMatrix reports whether the text is mostly a square of numbers, perhaps with a row and a
 // column of labels, that is empty enough for a graph without cycles.
 func isMatrix(text []byte) bool {
 	rows, blanks := make(map[int]int), make(map[int]int) // by the numbers in a row
+	cells := 0
 	for row := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == ']' }) {
 		numbers, blank := 0, 0
 		for cell := range bytes.FieldsFuncSeq(row, func(c rune) bool { return strings.ContainsRune(" \t,;[\"", c) }) {
+			cells++
 			if x, err := strconv.ParseFloat(string(cell), 64); err == nil && x <= 0 {
 				numbers, blank = numbers+1, blank+1
 			} else if err == nil {
@@ -60,7 +61,8 @@ func isMatrix(text []byte) bool {
 		blanks[numbers] += blank
 	}
 	for width, height := range rows {
-		if n := min(width, height); n > 2 && max(width, height) <= n+1 && 2*blanks[width] >= n*(n-1) {
+		n := min(width, height)
+		if n > 2 && max(width, height) <= n+1 && 2*width*height > cells && 2*blanks[width] >= n*(n-1) {
 			return true
 		}
 	}

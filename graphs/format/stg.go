@@ -80,9 +80,7 @@ func readSTG(text []byte, src *source) ([]*graphs.Graph, error) {
 		}
 	}
 	for _, t := range rows {
-		if t.data == nil {
-			t.data = make([]float64, len(t.parents))
-		}
+		t.data = append(t.data, make([]float64, len(t.parents)-len(t.data))...)
 		for i, parent := range t.parents {
 			if _, isTask := b.tasks[strconv.Itoa(parent)]; parent == entry && !isTask {
 				continue

@@ -31,18 +31,17 @@ func readTGFF(text []byte, src *source) ([]*graphs.Graph, error) {
 	if err := p.parse(text); err != nil {
 		return nil, err
 	}
-	blocks, tables := p.graphs, p.tables
 	var tasks, arcs []tgffItem
-	for _, block := range blocks {
+	for _, block := range p.graphs {
 		tasks, arcs = append(tasks, block.tasks...), append(arcs, block.arcs...)
 	}
 	if tasks == nil {
 		return nil, errors.New("no TGFF tasks found")
 	}
 	tasks, arcs = typesOf(tasks), typesOf(arcs)
-	ofTasks, ofArcs, unclear := sortTables(tables, tasks, arcs)
-	work, workErr := tableFor(tasks, tgffWork, src.WorkAttribute, ofTasks, tables)
-	data, dataErr := tableFor(arcs, tgffData, src.DataAttribute, ofArcs, tables)
+	ofTasks, ofArcs, unclear := sortTables(p.tables, tasks, arcs)
+	work, workErr := tableFor(tasks, tgffWork, src.WorkAttribute, ofTasks, p.tables)
+	data, dataErr := tableFor(arcs, tgffData, src.DataAttribute, ofArcs, p.tables)
 	if err := cmp.Or(workErr, dataErr); err != nil {
 		return nil, err
 	}
@@ -57,12 +56,12 @@ func readTGFF(text []byte, src *source) ([]*graphs.Graph, error) {
 	}
 
 	var library []*graphs.Graph
-	for i, block := range blocks {
+	for i, block := range p.graphs {
 		found, err := block.graph(src, work, data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", block, err)
 		}
-		if len(blocks) > 1 {
+		if len(p.graphs) > 1 {
 			found[0].Name = src.stem() + "-" + cmp.Or(block.number, strconv.Itoa(i))
 		}
 		library = append(library, found...)

@@ -32,7 +32,7 @@ func fileOf(t *testing.T, raw string) string {
 
 func TestSavedForms(t *testing.T) {
 	const utf16LE = "\xff\xfe\xe9\x00\r\x00\n\x00b\x00"
-	for _, raw := range []string{"é\nb", "\ufeffé\r\nb", "é\rb", "é\r\nb\x00", utf16LE, "\xfe\xff\x00\xe9\x00\n\x00b", gzipped(t, utf16LE), gzipped(t, "é\n") + gzipped(t, "b")} {
+	for _, raw := range []string{"é\nb", "\ufeffé\r\nb", "é\rb", "é\r\nb\x00", "é\nb\x00\r\n", utf16LE, "\xfe\xff\x00\xe9\x00\n\x00b", gzipped(t, utf16LE), gzipped(t, "é\n") + gzipped(t, "b")} {
 		if text, err := Read(fileOf(t, raw)); err != nil || string(text) != "é\nb" {
 			t.Errorf("%q: %q, %v", raw, text, err)
 		}
