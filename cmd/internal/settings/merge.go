@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v4/plugin/mergekey"
 
 	"github.com/allot-rl/allot/internal/datafile"
 )
@@ -12,8 +13,8 @@ import (
 // maxMerged bounds the keys that merges copy, as a small file could ask for very many.
 const maxMerged = 100_000
 
-// merger replaces YAML's merge key << by the keys that it stands for. The parser
-// does that only when it decodes into Go values, which have no lines.
+// merger replaces YAML's merge key << by the keys that it stands for. The library merges,
+// but finds the merge keys only when it decodes into Go maps, which have neither lines nor order.
 type merger struct {
 	path    string
 	done    map[*yaml.Node]bool // the anchored nodes that hold no merge key any more
@@ -56,15 +57,15 @@ func (m *merger) expand(node *yaml.Node) (err error) {
 	return err
 }
 
-// merge puts the merged keys first. As YAML has it, a mapping's own keys win, and
-// then those of the earlier of several merged mappings.
+// merge puts the merged keys first, since of arrivals.load and arrivals.rate the later one wins.
+// As YAML has it, a mapping's own keys win, and then those of the earlier of several merged mappings.
 func (m *merger) merge(mapping *yaml.Node) error {
-	var content, sources []*yaml.Node
-	taken := map[string]bool{}
+	var own yaml.Node
+	var sources []*yaml.Node
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		switch key, value := pair[0], resolve(pair[1]); {
 		case key.ShortTag() != "!!merge":
-			content, taken[Canonical(key.Value)] = append(content, pair...), true
+			own.Content = append(own.Content, pair...)
 		case sources != nil:
 			return fmt.Errorf("%s:%d: << is given twice; list the mappings, as in <<: [*a, *b]", m.path, key.Line)
 		case value.Kind == yaml.SequenceNode:
@@ -73,30 +74,28 @@ func (m *merger) merge(mapping *yaml.Node) error {
 			sources = pair[1:]
 		}
 	}
-	var merged [][]*yaml.Node
-	for _, given := range sources {
+	var layers []*yaml.Node
+	for _, given := range slices.Backward(sources) {
 		source := resolve(given)
-		if source.Kind != yaml.MappingNode {
+		m.merged += 1 + len(source.Content)/2
+		switch {
+		case source.Kind != yaml.MappingNode:
 			return fmt.Errorf("%s:%d: << takes a mapping or a list of mappings, as in <<: *name", m.path, given.Line)
-		}
-		if source != given && !m.done[source] {
+		case source != given && !m.done[source]:
 			return fmt.Errorf("%s:%d: a mapping cannot merge one that it is part of", m.path, given.Line)
-		}
-		if m.merged += 1 + len(source.Content)/2; m.merged > maxMerged {
+		case m.merged > maxMerged:
 			return fmt.Errorf("%s:%d: %w", m.path, given.Line, datafile.Exceeded(maxMerged, "merged keys"))
 		}
-		var added []*yaml.Node
-		for pair := range slices.Chunk(source.Content, 2) {
-			if !taken[Canonical(pair[0].Value)] {
-				added = append(added, pair...)
-			}
-		}
-		for pair := range slices.Chunk(added, 2) { // only now, so that a key set twice in the source still shows
-			taken[Canonical(pair[0].Value)] = true
-		}
-		merged = append(merged, added)
+		layers = append(layers, source)
 	}
-	slices.Reverse(merged) // of arrivals.load and arrivals.rate, the later one wins
-	mapping.Content = append(slices.Concat(merged...), content...)
+	merged, err := mergekey.New(mergekey.WithConflicts("last")).MergeMappings(yaml.MergeKeyInput{
+		Target:  new(yaml.Node),
+		Sources: append(layers, &own),
+		Key:     func(key *yaml.Node) (any, error) { return Canonical(key.Value), nil },
+	})
+	if err != nil {
+		return err
+	}
+	mapping.Content = merged.Content
 	return nil
 }
