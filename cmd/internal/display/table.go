@@ -3,12 +3,13 @@
 package display
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
 )
 
 // Table is rows of text under a header. The first column is aligned left and
@@ -24,24 +25,27 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
+// In East Asian locales the library would count ± as two columns, and tables would differ.
+func init() { text.OverrideRuneWidthEastAsianWidth(false) }
+
 // Text lays the table out for a terminal.
 func (t Table) Text() string {
-	rows := append([][]string{t.Header}, t.Rows...)
-	widths := make([]int, len(t.Header))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+	w := table.NewWriter()
+	w.SetStyle(table.Style{
+		Box:     table.BoxStyle{MiddleVertical: "  "},
+		Format:  table.FormatOptions{RowAlign: text.AlignRight},
+		Options: table.Options{SeparateColumns: true},
+	})
+	w.SetColumnConfigs([]table.ColumnConfig{{Number: 1, Align: text.AlignLeft}})
+	w.SuppressTrailingSpaces()
+	for _, row := range append([][]string{t.Header}, t.Rows...) {
+		var cells table.Row
+		for _, cell := range row {
+			cells = append(cells, Printable(cell))
 		}
+		w.AppendRow(cells)
 	}
-	var b strings.Builder
-	for _, row := range rows {
-		line := fmt.Sprintf("%-*s", widths[0], Printable(row[0]))
-		for i, cell := range row[1:] {
-			line += fmt.Sprintf("  %*s", widths[i+1], Printable(cell))
-		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
-	return b.String()
+	return w.Render() + "\n"
 }
 
 // Markdown lays the table out as a Markdown table, with the best in bold.
