@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/internal/must"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -86,8 +87,8 @@ func reportCartPole() {
 	fmt.Println("| seed | kept at step | mean, kept weights | worst episode | mean, last weights |\n|--:|--:|--:|--:|--:|")
 	good := 0
 	for seed := uint64(1); seed <= seeds; seed++ {
-		trainer := must(agent.NewEnvTrainer(func() agent.Env { return new(cartPole) }, zooSettings(seed), agent.Options{}))
-		check(trainer.Train(context.Background()))
+		trainer := must.Get(agent.NewEnvTrainer(func() agent.Env { return new(cartPole) }, zooSettings(seed), agent.Options{}))
+		must.Do(trainer.Train(context.Background()))
 		kept, worst := balance(trainer.Best(), episodes)
 		last, _ := balance(trainer.Last(), episodes)
 		if kept >= solved {
@@ -102,7 +103,7 @@ func reportCartPole() {
 func balance(c *models.Checkpoint, episodes int) (mean float64, worst int) {
 	// Training takes odd seeds, and validation the even ones from 0.
 	const fresh = 1 << 20
-	net := must(c.Network("auto", nil))
+	net := must.Get(c.Network("auto", nil))
 	var cart cartPole
 	worst = timeLimit
 	for episode := range uint64(episodes) {

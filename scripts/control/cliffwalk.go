@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/internal/must"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -84,14 +85,14 @@ func cliffSettings(states int, prioritized bool, rate float64, seed uint64) agen
 func stepsToFill(states int, s agent.Settings) int {
 	least, rewarded := s.Agent.LearnStart, false
 	s.Agent.LearnStart = s.Train.Steps
-	trainer := must(agent.NewEnvTrainer(func() agent.Env {
+	trainer := must.Get(agent.NewEnvTrainer(func() agent.Env {
 		walk := newCliffwalk(states)
 		walk.onReward = func() { rewarded = true }
 		return walk
 	}, s, agent.Options{}))
-	check(trainer.Run(context.Background(), 0)) // the first validation, whose reward would not count
+	must.Do(trainer.Run(context.Background(), 0)) // the first validation, whose reward would not count
 	for rewarded = false; !rewarded; {
-		check(trainer.Run(context.Background(), 1))
+		must.Do(trainer.Run(context.Background(), 1))
 	}
 	return max(least, trainer.Steps())
 }
@@ -100,16 +101,16 @@ func stepsToFill(states int, s agent.Settings) int {
 // and gives up at most.
 func updatesNeeded(states int, s agent.Settings, most int) int {
 	s.Agent.LearnStart = stepsToFill(states, s)
-	trainer := must(agent.NewEnvTrainer(func() agent.Env { return newCliffwalk(states) }, s, agent.Options{}))
-	net := must(trainer.Last().Network("auto", nil))
-	check(trainer.Run(context.Background(), s.Agent.LearnStart-1))
+	trainer := must.Get(agent.NewEnvTrainer(func() agent.Env { return newCliffwalk(states) }, s, agent.Options{}))
+	net := must.Get(trainer.Last().Network("auto", nil))
+	must.Do(trainer.Run(context.Background(), s.Agent.LearnStart-1))
 	walk := newCliffwalk(states)
 	for updates := 0; updates < most; updates += s.Agent.Updates {
-		check(net.SetWeights(trainer.Last().Weights))
+		must.Do(net.SetWeights(trainer.Last().Weights))
 		if walk.squaredError(net) < 1e-3 {
 			return updates
 		}
-		check(trainer.Run(context.Background(), 1))
+		must.Do(trainer.Run(context.Background(), 1))
 	}
 	return most
 }

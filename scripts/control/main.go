@@ -28,15 +28,3 @@ func main() {
 		report()
 	}
 }
-
-// check ends the program on an error, since no figure can be made without all its parts.
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}

@@ -18,6 +18,7 @@ import (
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
 	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 var (
@@ -54,11 +55,11 @@ func main() {
 
 func inCorpus(path string) string { return filepath.Join(os.Getenv("ALLOT_CORPUS"), path) }
 
-func load(path string) []*graphs.Graph { return must(format.Load([]string{inCorpus(path)}, nil)) }
+func load(path string) []*graphs.Graph { return must.Get(format.Load([]string{inCorpus(path)}, nil)) }
 
 // tablesOf plans grants of up to 10 cores and 10 units, without a cache.
 func tablesOf(library []*graphs.Graph, pf plan.Platform) []*plan.Table {
-	return must(plan.Planner{Platform: pf, MaxCores: 10, MaxBandwidth: 10}.Tables(context.Background(), library))
+	return must.Get(plan.Planner{Platform: pf, MaxCores: 10, MaxBandwidth: 10}.Tables(context.Background(), library))
 }
 
 // withAutoLink is the default platform: at one unit, the library's data takes
@@ -87,15 +88,3 @@ func header(title, method string, columns ...string) {
 }
 
 func row(cells ...string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
-
-// check ends the program on an error, since no figure can be made without all its parts.
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}

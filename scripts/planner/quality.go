@@ -14,6 +14,7 @@ import (
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
+	"github.com/allot-rl/allot/internal/must"
 	"github.com/allot-rl/allot/internal/parallel"
 )
 
@@ -45,10 +46,10 @@ type tally struct {
 }
 
 func compareExhaustive(library []*graphs.Graph, p plan.Planner) tally {
-	tables := must(p.Tables(context.Background(), library))
+	tables := must.Get(p.Tables(context.Background(), library))
 	grants := p.MaxCores * p.MaxBandwidth
 	best := make([]plan.Cell, len(library)*grants)
-	check(parallel.For(context.Background(), len(best), func(i int) error {
+	must.Do(parallel.For(context.Background(), len(best), func(i int) error {
 		best[i].RunTime, best[i].HoldTime = bruteForce(library[i/grants], p.Platform, i%grants/p.MaxBandwidth+1, i%p.MaxBandwidth+1)
 		return nil
 	}))
@@ -88,15 +89,15 @@ func exhaustive() {
 
 // optimumRatios returns run time over the published optimum, by number of cores.
 func optimumRatios() map[int][]float64 {
-	text := must(os.ReadFile(inCorpus("expected/stg_optima.csv")))
-	records := must(csv.NewReader(bytes.NewReader(text)).ReadAll())
+	text := must.Get(os.ReadFile(inCorpus("expected/stg_optima.csv")))
+	records := must.Get(csv.NewReader(bytes.NewReader(text)).ReadAll())
 	p := plan.Planner{Platform: steady, MaxBandwidth: 1}
 	p.Platform.Placement, p.Platform.EdgeSpeed = "edge", 1
 	ratios := map[int][]float64{}
 	for _, r := range records[1:] {
-		p.MaxCores = must(strconv.Atoi(r[1]))
-		optimum := must(strconv.ParseFloat(r[2], 64))
-		tables := must(p.Tables(context.Background(), load(r[0])))
+		p.MaxCores = must.Get(strconv.Atoi(r[1]))
+		optimum := must.Get(strconv.ParseFloat(r[2], 64))
+		tables := must.Get(p.Tables(context.Background(), load(r[0])))
 		ratios[p.MaxCores] = append(ratios[p.MaxCores], tables[0].At(p.MaxCores, 1).RunTime/optimum)
 	}
 	return ratios

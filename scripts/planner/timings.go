@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 func timings() {
@@ -18,7 +19,7 @@ func timings() {
 		timeTables(filepath.Base(path), load(path))
 	}
 	for _, size := range []int{1000, 10_000} {
-		library := must(graphs.Shape{Kind: "layered", Size: size, Width: 30, Density: 0.1, DataRatio: 1}.Generate(1, 1))
+		library := must.Get(graphs.Shape{Kind: "layered", Size: size, Width: 30, Density: 0.1, DataRatio: 1}.Generate(1, 1))
 		timeTables("layered, generated", library)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 const (
@@ -110,7 +111,7 @@ func doubled(su *run.Setup) *run.Setup {
 		s.Env.Sites = append(s.Env.Sites, site)
 	}
 	s.Env.Arrivals.Rate = env.Exactly(2 * s.Env.Arrivals.Rate.High)
-	return must(su.With(context.Background(), s))
+	return must.Get(su.With(context.Background(), s))
 }
 
 func missed(row *results.Row) string {

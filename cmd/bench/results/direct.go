@@ -13,6 +13,7 @@ import (
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 // seen are the inputs of env.Scenario.ObservePool that the direct search weighs:
@@ -70,9 +71,9 @@ func directSearch(s scenario) float64 {
 	const spread = 0.1
 	log.Printf("%s: CMA-ES", s.name)
 	su := s.prepare()
-	tuned := must(baseline.New(context.Background(), rival, su.Scenario, su.Settings.Baseline))
+	tuned := must.Get(baseline.New(context.Background(), rival, su.Scenario, su.Settings.Baseline))
 	w := weighted{sc: su.Scenario}
-	must(fmt.Sscanf(fmt.Sprint(tuned), "p %g, %g; u %g, %g; v %g, %g; k %g", &w.p[0], &w.p[1], &w.u[0], &w.u[1], &w.v[0], &w.v[1], &w.k))
+	must.Get(fmt.Sscanf(fmt.Sprint(tuned), "p %g, %g; u %g, %g; v %g, %g; k %g", &w.p[0], &w.p[1], &w.u[0], &w.u[1], &w.v[0], &w.v[1], &w.k))
 
 	// Each generation meets fresh users, so that 60 weights cannot fit a sample.
 	// The answer is the mean of the last generations, not their luckiest member.
@@ -86,11 +87,11 @@ func directSearch(s scenario) float64 {
 		}
 		w.weights = x
 		users := env.Evaluation{Phase: env.Tuning, Seed: uint64(1 + generation), Episodes: episodes}
-		return must(env.Evaluate(context.Background(), su.Scenario, &w, users)).Cost().Mean
+		return must.Get(env.Evaluate(context.Background(), su.Scenario, &w, users)).Cost().Mean
 	}}
 	method := &optimize.CmaEsChol{InitStepSize: 1, Population: population, StopLogDet: math.NaN(), ForgetBest: true, Src: rand.NewPCG(1, 1)}
 	budget := &optimize.Settings{FuncEvaluations: population * generations, Converger: optimize.NeverTerminate{}}
-	must(optimize.Minimize(problem, make([]float64, len(mean)), budget, method))
+	must.Get(optimize.Minimize(problem, make([]float64, len(mean)), budget, method))
 	w.weights = mean
 	r := score(su, []policies.Learner{{Name: "search", Policy: &w}}, rival)
 	return r.Policies[0].Cost / r.Find(rival).Cost

@@ -14,6 +14,7 @@ import (
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 // scenario is a command line's worth of settings. Paths are within the corpus.
@@ -66,20 +67,20 @@ func (s scenario) prepare() *run.Setup {
 	if *extra != "" {
 		layers.Sets = append(layers.Sets, *extra)
 	}
-	chosen := must(layers.Over(settings.Default()))
+	chosen := must.Get(layers.Over(settings.Default()))
 	if s.factor != 0 {
-		dir := must(os.MkdirTemp("", "allot"))
+		dir := must.Get(os.MkdirTemp("", "allot"))
 		defer func() { _ = os.RemoveAll(dir) }()
 		path := filepath.Join(dir, "scaled.json")
 		writeScaled(path, chosen.Env, s.factor)
 		chosen.Env.Graphs = []string{path}
 	}
-	return must(run.Prepare(context.Background(), chosen, console.New(os.Stderr)))
+	return must.Get(run.Prepare(context.Background(), chosen, console.New(os.Stderr)))
 }
 
 func writeScaled(path string, s env.Settings, factor float64) {
 	library, _, err := env.LoadLibrary(s, env.Options{})
-	check(err)
+	must.Do(err)
 	for _, g := range library {
 		for i, t := range g.Tasks {
 			g.Tasks[i] = graphs.Task{ID: t.ID, Pin: t.Pin, Work: factor * t.Work, Input: factor * t.Input, Output: factor * t.Output}
@@ -88,5 +89,5 @@ func writeScaled(path string, s env.Settings, factor float64) {
 			g.Edges[i].Data *= factor
 		}
 	}
-	check(atomicfile.Write(path, func(w io.Writer) error { return format.WriteJSON(w, library) }))
+	must.Do(atomicfile.Write(path, func(w io.Writer) error { return format.WriteJSON(w, library) }))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/must"
 )
 
 func head() display.Table {
@@ -59,7 +60,7 @@ func loads() display.Table {
 	for _, load := range []float64{0.3, 0.6, 0.85} {
 		s := su.Settings
 		s.Env.Arrivals.Rate, s.Env.Arrivals.Load = env.Range{}, env.Exactly(load)
-		at := must(su.With(context.Background(), s))
+		at := must.Get(su.With(context.Background(), s))
 		t.Add(standing(fmt.Sprint("load ", load), score(at, agents, rivals...))...)
 	}
 	return t

@@ -13,6 +13,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
+	"github.com/allot-rl/allot/internal/must"
 	"github.com/allot-rl/allot/internal/parallel"
 )
 
@@ -23,10 +24,10 @@ var rivals = []string{rival, "best-fixed", "local"}
 // train gives the best weights of seeds 1 to n, as allot train --seed does.
 func train(su *run.Setup, n int) []policies.Learner {
 	agents := make([]policies.Learner, n)
-	check(parallel.For(context.Background(), n, func(i int) error {
+	must.Do(parallel.For(context.Background(), n, func(i int) error {
 		s := su.Settings.Agent
 		s.Train.Seed = uint64(i + 1)
-		t := must(agent.NewTrainer(su.Scenario, s, agent.Options{}))
+		t := must.Get(agent.NewTrainer(su.Scenario, s, agent.Options{}))
 		err := t.Train(context.Background())
 		agents[i] = policies.Learner{Name: "dqn:" + strconv.Itoa(i+1), Checkpoint: t.Best()}
 		return err
@@ -39,7 +40,7 @@ func score(su *run.Setup, agents []policies.Learner, baselines ...string) *resul
 	if !su.Settings.Env.Platform.HasDevice() {
 		baselines = slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return name == "local" })
 	}
-	r := must(su.Score(context.Background(), policies.Lineup{Agents: agents, Baselines: baselines}, results.DefaultOptions()))
+	r := must.Get(su.Score(context.Background(), policies.Lineup{Agents: agents, Baselines: baselines}, results.DefaultOptions()))
 	return cmp.Or(r.Holdout, r)
 }
 
