@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -15,7 +14,6 @@ import (
 type area struct {
 	draw.Canvas
 	typesetter
-	plot   *plot.Plot // draws the axes
 	x, y   axis
 	labels []label
 	inked  []vg.Point // along lines and at markers, for labels to avoid
@@ -33,10 +31,8 @@ func (a *area) within(p vg.Point) vg.Point {
 
 // write draws spelled text with the middle of its digits at p's height.
 func (a *area) write(s string, size vg.Length, c color.NRGBA, p vg.Point, align text.XAlignment) {
-	sized := face
-	sized.Font.Size = size
 	a.SetColor(c)
-	a.FillString(sized, p.Add(vg.Point{X: vg.Length(align) * width(s, size), Y: -0.35 * size}), s)
+	a.FillString(*faceOf(size), p.Add(vg.Point{X: vg.Length(align) * width(s, size), Y: -0.35 * size}), s)
 }
 
 func (a *area) box(c color.NRGBA, x0, y0, x1, y1 vg.Length) {
@@ -50,22 +46,10 @@ func (a *area) outline(s draw.LineStyle, corners []vg.Point) {
 const markerRadius = 2.6
 
 func (a *area) mark(s style, p vg.Point, hollow bool) {
-	corners := s.marker.outline(p, markerRadius)
-	a.inked = append(a.inked, corners...)
-	if hollow {
-		a.FillPolygon(white, corners)
-		a.outline(stroke(s.colour, 0.9), corners)
-		return
-	}
-	a.FillPolygon(s.colour, corners)
+	a.shape(s.colour, s.marker.outline(p, markerRadius), hollow)
 }
 
-// arrowhead has its tip at p, and points along the unit vector (dx, dy).
-func (a *area) arrowhead(c color.NRGBA, p vg.Point, dx, dy vg.Length, hollow bool) {
-	back := func(along, across vg.Length) vg.Point {
-		return vg.Point{X: p.X - along*dx + across*dy, Y: p.Y - along*dy + across*dx}
-	}
-	corners := []vg.Point{p, back(8, 3), back(5.5, 0), back(8, -3)}
+func (a *area) shape(c color.NRGBA, corners []vg.Point, hollow bool) {
 	a.inked = append(a.inked, corners...)
 	if hollow {
 		a.FillPolygon(white, corners)
@@ -75,20 +59,21 @@ func (a *area) arrowhead(c color.NRGBA, p vg.Point, dx, dy vg.Length, hollow boo
 	a.FillPolygon(c, corners)
 }
 
-// onScale reports whether a point is neither above nor below the axes.
-func (a *area) onScale(p vg.Point) bool { return math.Abs(float64(a.within(p).Y-p.Y)) < 1e-6 }
+// arrowhead has its tip at p, and points along the unit vector (dx, dy).
+func (a *area) arrowhead(c color.NRGBA, p vg.Point, dx, dy vg.Length, hollow bool) {
+	back := func(along, across vg.Length) vg.Point {
+		return vg.Point{X: p.X - along*dx + across*dy, Y: p.Y - along*dy + across*dx}
+	}
+	a.shape(c, []vg.Point{p, back(8, 3), back(5.5, 0), back(8, -3)}, hollow)
+}
 
 // offScale marks a point above or below the axes at their edge, with the text.
 func (a *area) offScale(s style, x, y float64, hollow bool, text string) {
-	p := a.at(x, y)
-	if a.onScale(p) {
-		return
-	}
-	edge := a.within(p)
-	up := vg.Length(math.Copysign(1, float64(p.Y-edge.Y)))
+	edge, up := a.within(a.at(x, y)), vg.Length(math.Copysign(1, y-a.y.max))
 	// Arrowheads at one place stand behind each other, so that all show.
 	for slices.ContainsFunc(a.labels, func(l label) bool { return l.arrow && distance(l.at, edge.Sub(vg.Point{Y: 4 * up})) < 5 }) {
-		if edge.Y -= 9 * up; !a.ContainsY(edge.Y) {
+		edge.Y -= 9 * up
+		if !a.ContainsY(edge.Y) {
 			return
 		}
 	}
@@ -160,4 +145,9 @@ func (a *area) band(c color.NRGBA, xs, lows, highs []float64) {
 // level draws a horizontal line, if it is on the scale.
 func (a *area) level(s style, y float64) {
 	a.line(s.line(1), []float64{a.x.min, a.x.max}, []float64{y, y})
+}
+
+// upright draws a vertical line, if it is on the scale.
+func (a *area) upright(s style, x float64) {
+	a.line(s.line(1), []float64{x, x}, []float64{a.y.min, a.y.max})
 }

@@ -2,7 +2,6 @@ package plots
 
 import (
 	"math"
-	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -12,7 +11,7 @@ import (
 type axis struct {
 	label    string
 	min, max float64
-	scale    func(float64) float64 // nil is linear
+	log      bool
 	ticks    []plot.Tick
 	names    bool // the ticks name categories, and have no grid lines
 }
@@ -25,8 +24,8 @@ func finite(v float64) bool { return math.Abs(v) <= huge }
 
 func (a axis) share(v float64) float64 {
 	lo, hi := a.min, a.max
-	if a.scale != nil {
-		v, lo, hi = a.scale(v), a.scale(lo), a.scale(hi)
+	if a.log {
+		v, lo, hi = math.Log(max(v, 0)), math.Log(lo), math.Log(hi)
 	}
 	// Rasterizers overflow on points that lie very far outside.
 	return max(-100, min(100, (v-lo)/(hi-lo)))
@@ -34,6 +33,9 @@ func (a axis) share(v float64) float64 {
 
 // has reports whether v lies on the axis.
 func (a axis) has(v float64) bool { return math.Abs(a.share(v)-0.5) <= 0.5+1e-9 }
+
+// beyond is how far v is off the axis.
+func (a axis) beyond(v float64) float64 { return max(0, v-a.max, a.min-v) }
 
 // extent is the least and greatest finite value, or 0 and 1 without any.
 func extent(values []float64) (lo, hi float64) {
@@ -54,21 +56,25 @@ func flat(lo, hi float64) bool {
 	return hi-lo <= max(1e-9*math.Abs(hi), 1/huge)
 }
 
+// spanAxis is linear, with just these ends.
+func spanAxis(label string, lo, hi float64) axis {
+	return axis{label: label, min: lo, max: hi, ticks: roundTicks(lo, hi, 0)}
+}
+
 // linearAxis covers the values, with a margin that is a share of their range.
 func linearAxis(label string, margin float64, values ...float64) axis {
 	lo, hi := extent(values)
 	pad := (hi - lo) * margin
 	if flat(lo, hi) {
-		if pad = math.Abs(hi) / 10; pad < 1/huge {
+		pad = math.Abs(hi) / 10
+		if pad < 1/huge {
 			pad = 1
 		}
 	}
-	a := axis{label: label, min: lo - pad, max: hi + pad}
-	if lo >= 0 {
-		a.min = max(a.min, -margin*a.max) // no negative ticks for what cannot be negative
+	if lo >= 0 { // no negative ticks for what cannot be negative
+		return spanAxis(label, max(lo-pad, -margin*(hi+pad)), hi+pad)
 	}
-	a.ticks = roundTicks(a.min, a.max, 0)
-	return a
+	return spanAxis(label, lo-pad, hi+pad)
 }
 
 // fromZero is a linear axis that starts at 0, with the margin at its end only.
@@ -77,8 +83,7 @@ func fromZero(label string, margin float64, values ...float64) axis {
 	if hi < 1/huge {
 		hi = 1
 	}
-	hi *= 1 + margin
-	return axis{label: label, max: hi, ticks: roundTicks(0, hi, 0)}
+	return spanAxis(label, 0, hi*(1+margin))
 }
 
 // whole keeps a linear axis's ticks to whole numbers.
@@ -92,6 +97,7 @@ func (a axis) whole() axis {
 // gonum's DefaultTicks rounds its labels too far where a range is narrow, as that of good
 // policies is: from 17.96 to 18.15 all three read 18. Of 10,000 random ranges that are 1% to
 // 1000% of their low end wide, 6% got a label that is off by over a twentieth of the axis.
+// Its positions alone would not do either: it aims at three, which cannot be changed.
 func roundTicks(lo, hi, leastStep float64) []plot.Tick {
 	rough := max((hi-lo)/7.5, leastStep)
 	power := math.Pow10(int(math.Floor(math.Log10(rough))))
@@ -113,12 +119,9 @@ func roundTicks(lo, hi, leastStep float64) []plot.Tick {
 	var ticks []plot.Tick
 	for i := math.Ceil(lo/step - 1e-9); i <= hi/step+1e-9; i++ {
 		v := i * step
-		if i == 0 {
-			v = 0 // not −0
-		}
 		label := strconv.FormatFloat(v/unit, 'f', decimals, 64) + suffix
 		if i == 0 {
-			label = "0"
+			v, label = 0, "0" // not −0
 		} else if size >= 1e10 || size < 1e-4 {
 			label = strconv.FormatFloat(v, 'g', 11, 64)
 		}
@@ -133,7 +136,7 @@ func logAxis(label string, margin float64, values ...float64) axis {
 	lo, hi := extent(values)
 	decades := math.Log10(hi) - math.Log10(lo)
 	pad := min(10, math.Pow(10, decades*margin))
-	a := axis{label: label, min: lo / pad, max: hi * pad, scale: func(v float64) float64 { return math.Log(max(v, 0)) }}
+	a := axis{label: label, min: lo / pad, max: hi * pad, log: true}
 	multiples := []float64{1}
 	if decades < 3 {
 		multiples = []float64{1, 2, 5}
@@ -173,29 +176,4 @@ func nameAxis(label string, names []string) axis {
 func (a axis) downwards() axis {
 	a.min, a.max = a.max, a.min
 	return a
-}
-
-// upTo is the finite values that do not exceed the ceiling.
-func upTo(ceiling float64, values []float64) []float64 {
-	return slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) || v > ceiling })
-}
-
-// median is the lower median of the finite values, or NaN without any.
-func median(values []float64) float64 {
-	sorted := upTo(huge, values)
-	if len(sorted) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(sorted)
-	return sorted[(len(sorted)-1)/2]
-}
-
-// contenders is the greatest value that is at most ratio times the least
-// positive one. Whatever lies far above it is out of the race.
-func contenders(ratio float64, values []float64) float64 {
-	positive := slices.DeleteFunc(upTo(huge, values), func(v float64) bool { return v <= 0 })
-	if len(positive) == 0 {
-		return huge
-	}
-	return slices.Max(upTo(ratio*slices.Min(positive), positive))
 }

@@ -1,6 +1,7 @@
 package plots
 
 import (
+	"image/color"
 	"slices"
 	"testing"
 )
@@ -14,16 +15,17 @@ func TestACalendarShowsWhoWaitedAndEveryCoreOnce(t *testing.T) {
 		{User: 3, Ready: 1.5, Start: 1.5, End: 2, Cores: 1},
 		{User: 4, Ready: 8, Start: 8, End: 9, Cores: 1},
 	}}
-	shown, err := site.between(0, 6)
-	var order, kinds []int
-	for _, b := range shown {
-		order, kinds = append(order, b.User), append(kinds, b.kind)
+	f := must(Calendar(Bookings{Sites: []SiteBookings{site}, Until: 6}))
+	if users := each(f.rows[1:], func(row []string) string { return row[1] }); !slices.Equal(users, []string{"0", "1", "3", "2"}) {
+		t.Errorf("it shows the users %v", users)
 	}
-	if err != nil || !slices.Equal(order, []int{0, 1, 3, 2}) || !slices.Equal(kinds, []int{atOnce, atOnce, byOvertaking, afterWaiting}) {
-		t.Fatalf("users %v of the kinds %v; %v", order, kinds, err)
+	colours := each(site.Bookings[:4], func(b Booking) color.NRGBA { return b.colour(site.Bookings) })
+	if !slices.Equal(colours, []color.NRGBA{taskColour, taskColour, waitedColour, overtookColour}) {
+		t.Errorf("the colours are %v", colours)
 	}
-	boxes, top := stack(shown, site.Cores, func(b Booking) int { return b.Cores })
-	if want := []box{{0, 0, 1}, {1, 1, 2}, {2, 2, 3}, {3, 0, 1}, {3, 2, 4}}; !slices.Equal(boxes, want) || top != 4 {
-		t.Errorf("boxes %v up to %d, want %v", boxes, top, want)
+	bars, top := stack(each(site.Bookings[:4], func(b Booking) bar { return bar{start: b.Start, end: b.End, high: float64(b.Cores)} }), 4)
+	got := each(bars, func(b bar) interval { return interval{b.low, b.high} })
+	if want := []interval{{0, 1}, {1, 2}, {2, 3}, {0, 1}, {2, 4}}; !slices.Equal(got, want) || top != 4 {
+		t.Errorf("bars %v up to %v, want %v", got, top, want)
 	}
 }

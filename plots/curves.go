@@ -14,14 +14,18 @@ type Level struct {
 	Value float64
 }
 
-// A Run is the record of one training, with one row per validation. Each column
-// is as long as Steps, with NaN where there is no value, or is empty.
+// A Validation is one row of a training's log, with NaN where there is no value.
+type Validation struct {
+	Step, Response, Wait, Return, Loss, Exploration float64
+}
+
+// A Run is the record of one training.
 type Run struct {
 	// Runs of one non-empty Group are drawn as their mean, with a band from the
 	// least to the greatest. Their steps may differ: each run is interpolated
 	// between its own rows, and counts only from its first to its last.
-	Name, Group                                      string
-	Steps, Response, Wait, Return, Loss, Exploration []float64
+	Name, Group string
+	Log         []Validation
 }
 
 // Training is the data of [Curves].
@@ -35,35 +39,29 @@ type Training struct {
 	Options Options // Y is that of the first panel
 }
 
-// The columns of a Run.
+// The columns of a Validation.
 const (
 	responseColumn = iota
 	waitColumn
 	returnColumn
 	lossColumn
-	explorationColumn
 )
 
-var columnNames = [...]string{"response", "wait", "return", "loss", "exploration"}
-
 // CurvePanels names the panels of [Curves].
-func CurvePanels() []string { return slices.Clone(columnNames[:]) }
+func CurvePanels() []string { return []string{"response", "wait", "return", "loss", "exploration"} }
 
-func (r Run) columns() [len(columnNames)][]float64 {
-	return [...][]float64{r.Response, r.Wait, r.Return, r.Loss, r.Exploration}
+func (v Validation) columns() []float64 {
+	return []float64{v.Response, v.Wait, v.Return, v.Loss, v.Exploration}
 }
 
 // Curves draws training against steps: mean response and mean wait on
 // validation, with the levels as lines, then episode return, loss and
 // exploration.
 func Curves(t Training) (*Figure, error) {
-	f := &Figure{about: "Training curves", width: pageWidth, height: 190, options: t.Options}
-	if err := t.record(f); err != nil {
-		return nil, err
-	}
-	var curves [len(columnNames)][]curve
-	var steps []float64
-	for i, runs := range groups(t.Runs) {
+	f := newFigure("Training curves", t.Options, pageWidth, 190, 1)
+	steps := t.record(f)
+	curves := make([][]curve, len(CurvePanels()))
+	for i, runs := range groupBy(t.Runs, Run.line) {
 		e := entry{name: f.label(cmp.Or(runs[0].Group, runs[0].Name, "dqn")), style: nthStyle(i), line: true}
 		e.marker = len(t.Runs) > len(runs)
 		if len(runs) > 1 {
@@ -76,45 +74,48 @@ func Curves(t Training) (*Figure, error) {
 			c.style, c.marked, c.phase = e.style, e.marker, math.Mod(0.5+0.38*float64(i), 1)
 			curves[column] = append(curves[column], c)
 		}
-		for _, r := range runs {
-			steps = append(steps, r.Steps...)
-		}
 	}
 	if len(t.Panels) == 0 {
 		t.Panels = CurvePanels()
 	}
 	x := f.choose(t.Options.X, linearAxis("training steps", 0.03, append(steps, 0, 1)...).whole(), steps)
-	looks, y := styles{}, t.Options.Y
+	y := t.Options.Y
 	for i, name := range t.Panels {
-		column := slices.Index(columnNames[:], name)
+		column := slices.Index(CurvePanels(), name)
 		if column < 0 || slices.Contains(t.Panels[:i], name) {
 			return nil, fmt.Errorf("the panel %q is unknown or named twice; there are %s", name, strings.Join(CurvePanels(), ", "))
 		}
-		p := t.panel(f, column, curves[column], looks, y)
+		p := t.panel(f, column, curves[column], y)
 		p.x, y = x, Axis{}
 		f.panels = append(f.panels, p)
 	}
-	// By the number of panels: how many lie in each row, in full width and in a column.
-	rows := [][2][]int{1: {{1}, {1}}, 2: {{2}, {1}}, 3: {{3}, {1, 2}}, 4: {{2}, {2}}, 5: {{2, 3}, {1, 2}}}[len(f.panels)]
-	f.narrow = f.Narrow()
-	f.narrow.panels = slices.Clone(f.panels)
-	for i := range f.narrow.panels { // half a column has no room for more
-		p := &f.narrow.panels[i]
-		if title, cut := strings.CutSuffix(p.title, " on validation"); cut && len(f.panels) > 2 {
-			p.title = title
-		}
-		if i > 0 || t.Options.Y.Label == "" {
-			p.y.label = strings.TrimSuffix(p.y.label, timed("", ""))
-		}
-	}
-	f.across, f.narrow.across, f.narrow.height = rows[0], rows[1], 130
-	if len(f.panels) == 1 {
-		f.width, f.height, f.narrow.height = plainWidth, 230, 170
-	}
+	f.arrangeCurves()
 	return f.finish()
 }
 
-func (t Training) panel(f *Figure, column int, curves []curve, looks styles, choice Axis) panel {
+// line is the same for the runs that are drawn as one.
+func (r Run) line() [2]string { return [2]string{r.Group, cmp.Or(r.Group, r.Name)} }
+
+func (f *Figure) arrangeCurves() {
+	f.narrow = f.stacked(130)
+	for i := range f.narrow.panels { // half a column has no room for more
+		p := &f.narrow.panels[i]
+		if len(f.panels) > 2 {
+			p.title = strings.TrimSuffix(p.title, " on validation")
+		}
+		if i > 0 || f.options.Y.Label == "" {
+			p.y.label = strings.TrimSuffix(p.y.label, timed("", ""))
+		}
+	}
+	// By the number of panels: how many lie in each row, in full width and in a column.
+	rows := [][2][]int{1: {{1}, {1}}, 2: {{2}, {1}}, 3: {{3}, {1, 2}}, 4: {{2}, {2}}, 5: {{2, 3}, {1, 2}}}[len(f.panels)]
+	f.across, f.narrow.across = rows[0], rows[1]
+	if len(f.panels) == 1 {
+		f.width, f.height, f.narrow.height = plainWidth, 230, 170
+	}
+}
+
+func (t Training) panel(f *Figure, column int, curves []curve, choice Axis) panel {
 	var title string
 	var y axis
 	var levels []Level
@@ -139,7 +140,7 @@ func (t Training) panel(f *Figure, column int, curves []curve, looks styles, cho
 	for _, l := range levels {
 		values = append(values, l.Value)
 	}
-	p := f.curvePanel(f.choose(choice, y, values), curves, levels, looks)
+	p := f.curvePanel(f.choose(choice, y, values), curves, slices.Clone(levels))
 	p.title, p.empty = title, len(values) == 0
 	return p
 }
@@ -151,50 +152,22 @@ func (t Training) objective() string {
 	return "response"
 }
 
-// record checks the columns and writes the CSV. Levels are rows without a step.
-func (t Training) record(f *Figure) error {
+// record writes the CSV, in which levels are rows without a step.
+func (t Training) record(f *Figure) (steps []float64) {
 	f.record("name", "group", "step", t.objective(), "wait", "return", "loss", "exploration")
 	for _, r := range t.Runs {
-		for i, column := range r.columns() {
-			if len(column) != 0 && len(column) != len(r.Steps) {
-				return fmt.Errorf("run %q has %d steps but %d values of %s", r.Name, len(r.Steps), len(column), columnNames[i])
-			}
-		}
-		for i, step := range r.Steps {
-			row := []any{r.Name, r.Group, step}
-			for _, column := range r.columns() {
-				row = append(row, valueAt(column, i))
-			}
-			f.record(row...)
+		for _, v := range r.Log {
+			f.record(r.Name, r.Group, v.Step, v.Response, v.Wait, v.Return, v.Loss, v.Exploration)
+			steps = append(steps, v.Step)
 		}
 	}
 	for _, l := range t.Response {
-		f.record(l.Name, "", "", l.Value, "", "", "", "")
+		f.record(l.Name, "", "", l.Value)
 	}
 	for _, l := range t.Wait {
-		f.record(l.Name, "", "", "", l.Value, "", "", "")
+		f.record(l.Name, "", "", "", l.Value)
 	}
-	return nil
-}
-
-// valueAt reads a column that may be empty.
-func valueAt(column []float64, i int) float64 {
-	if len(column) == 0 {
-		return math.NaN()
-	}
-	return column[i]
-}
-
-func groups(runs []Run) [][]Run {
-	var all [][]Run
-	for _, r := range runs {
-		if i := slices.IndexFunc(all, func(g []Run) bool { return r.Group != "" && g[0].Group == r.Group }); i >= 0 {
-			all[i] = append(all[i], r)
-		} else {
-			all = append(all, []Run{r})
-		}
-	}
-	return all
+	return steps
 }
 
 // levelAxis is for curves among levels. It reaches to headroom times the worst
@@ -224,44 +197,36 @@ func levelAxis(label string, curves []curve, levels []Level, ratio, headroom flo
 // returnAxis leaves out the returns of overloaded episodes, if returns are
 // costs. Where they are positive, none can lie far below the rest.
 func returnAxis(curves []curve) axis {
-	var costs []float64
-	for _, c := range curves {
-		costs = append(costs, -c.typical())
-	}
-	floor := -1.5 * contenders(2, costs)
+	floor := -1.5 * contenders(2, each(curves, func(c curve) float64 { return -c.typical() }))
 	return linearAxis("sum of rewards", 0.08, slices.DeleteFunc(curveValues(curves), func(v float64) bool { return v < floor })...)
 }
 
 // curvePanel draws curves among levels, which it adds to the legend. What lies off
 // the scale is named above the axes, where it covers no line.
-func (f *Figure) curvePanel(y axis, curves []curve, levels []Level, looks styles) panel {
+func (f *Figure) curvePanel(y axis, curves []curve, levels []Level) panel {
 	p := panel{y: y}
-	var means []float64
-	for _, c := range curves {
-		means = append(means, c.mean...)
-	}
+	means := slices.Concat(each(curves, func(c curve) []float64 { return c.mean })...)
 	if len(means) > 0 && slices.Max(means) > y.max {
 		p.notes = append(p.notes, "↑ up to "+number(slices.Max(means))+" ")
 	}
 	if len(means) > 0 && slices.Min(means) < y.min {
 		p.notes = append(p.notes, "↓ down to "+number(slices.Min(means))+" ")
 	}
-	var lines []style
-	for _, l := range levels {
-		name, look := f.label(l.Name), looks.of(l.Name)
-		switch lines = append(lines, look); {
+	looks := each(levels, func(l Level) style { return f.looks.of(l.Name) })
+	for i, l := range levels {
+		name := f.label(l.Name)
+		switch {
 		case l.Value > y.max:
 			p.notes = append(p.notes, "↑ "+name+" "+number(l.Value)+" ")
 		case l.Value < y.min:
 			p.notes = append(p.notes, "↓ "+name+" "+number(l.Value)+" ")
 		case finite(l.Value):
-			f.addEntry(entry{name: name, style: look, line: true})
+			f.addEntry(entry{name: name, style: looks[i], line: true})
 		}
 	}
-	levels = slices.Clone(levels)
 	p.draw = func(a *area) {
 		for i, l := range levels {
-			a.level(lines[i], l.Value)
+			a.level(looks[i], l.Value)
 		}
 		for _, c := range curves {
 			if c.banded {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot"
 )
 
 // A Sample is the response times of one policy's users, in any order.
@@ -40,6 +38,7 @@ var percentiles = func() []int {
 
 // quantiles is a sample's nearest-rank percentiles.
 type quantiles struct {
+	name          string
 	style         style
 	times         []float64
 	below, beyond []float64 // shares of users, in per cent
@@ -60,45 +59,35 @@ func newQuantiles(times []float64) quantiles {
 	return q
 }
 
-func (q quantiles) at(percent float64) float64 {
-	if i := slices.Index(q.below, percent); i >= 0 {
-		return q.times[i]
-	}
-	return math.NaN()
-}
+func (q quantiles) at(percent float64) float64 { return q.times[slices.Index(q.below, percent)] }
 
 // Distribution draws the share of users served within each response time, and
 // beside it the slow tail on a logarithmic scale. The figure keeps, and the CSV
 // holds, about 300 nearest-rank percentiles of each sample.
 func Distribution(r Responses) (*Figure, error) {
-	f := &Figure{about: "Distribution of response times", width: pageWidth, height: 220, across: []int{2}, options: r.Options}
+	f := newFigure("Distribution of response times", r.Options, pageWidth, 220, 2)
 	f.record("policy", "percentile", "response")
 	var all []quantiles
-	var names []string
-	var medians []float64
-	looks, most := r.Options.styles(), 0
+	most := 0
 	for _, s := range r.Samples {
 		q := newQuantiles(s.Times)
 		if len(q.times) == 0 {
 			continue
 		}
-		q.style = looks.of(s.Policy)
+		q.name, q.style = f.label(s.Policy), f.looks.of(s.Policy)
 		for i, t := range q.times {
 			f.record(s.Policy, q.below[i], t)
 		}
-		all, names, medians, most = append(all, q), append(names, f.label(s.Policy)), append(medians, q.at(50)), max(most, len(s.Times))
-		f.legend = append(f.legend, entry{name: f.label(s.Policy), style: q.style, line: true})
+		all, most = append(all, q), max(most, len(s.Times))
+		f.legend = append(f.legend, entry{name: q.name, style: q.style, line: true})
 	}
 
 	// The tail stops at a power of ten that still has ten users beyond it.
 	nines := max(1, min(4, int(math.Log10(float64(max(1, most)))+1e-9)-1))
 	last := []float64{90, 99, 99.9, 99.99}[nines-1]
-	tailAxis := logAxis("share of users slower (%)", 0, 100*math.Pow10(-nines), 100)
-	tailAxis.ticks = nil
-	for n := range nines + 1 {
-		tailAxis.ticks = append(tailAxis.ticks, plot.Tick{Value: math.Pow10(2 - n), Label: number(math.Pow10(2 - n))})
-	}
+	tailAxis := logAxis("share of users slower (%)", 0, math.Pow10(2-nines), 100)
 
+	medians := each(all, func(q quantiles) float64 { return q.at(50) })
 	ceiling := contenders(3, medians)
 	view := func(title string, percent float64, y axis, shares func(quantiles) []float64) panel {
 		var ends, shown []float64
@@ -115,9 +104,9 @@ func Distribution(r Responses) (*Figure, error) {
 			p.x = wideAxis(label, 0.03, 20, shown...)
 		}
 		p.x = f.choose(r.Options.X, p.x, append(shown, ends...))
-		for i, q := range all {
+		for _, q := range all {
 			if q.at(percent) > p.x.max {
-				p.notes = append(p.notes, "→ "+names[i]+" p"+fmt.Sprint(percent)+" = "+number(q.at(percent))+" ")
+				p.notes = append(p.notes, "→ "+q.name+" p"+fmt.Sprint(percent)+" = "+number(q.at(percent))+" ")
 			}
 		}
 		p.draw = func(a *area) {

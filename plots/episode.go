@@ -25,7 +25,7 @@ type Timeline struct {
 
 // Episode draws the queue's length and the cores and bandwidth in use over time.
 func Episode(t Timeline) (*Figure, error) {
-	f := &Figure{about: "The queue and the pool over one episode", width: pageWidth, height: 120, across: []int{1}}
+	f := newFigure("The queue and the pool over one episode", Options{}, pageWidth, 120, 1)
 	f.record("time", "queue", "cores", "bandwidth")
 	var times, queue, cores, bandwidth []float64
 	for i, m := range t.Moments {
@@ -40,7 +40,7 @@ func Episode(t Timeline) (*Figure, error) {
 		}
 	}
 	name := cmp.Or(t.Policy, "dqn")
-	look, limitStyle := styles{}.of(name), style{colour: ink, dash: dashed}
+	look, limitStyle := f.looks.of(name), style{colour: ink, dash: dashed}
 	look.dash = solid // dashes would hide the steps
 	f.legend = []entry{{name: name, style: look, line: true, fill: pale(look.colour)}, {name: "the whole pool", style: limitStyle, line: true}}
 	strip := func(label string, values []float64, limit float64) panel {
@@ -59,5 +59,5 @@ func Episode(t Timeline) (*Figure, error) {
 		strip("bandwidth units in use", bandwidth, float64(t.Bandwidth)),
 	}
 	f.panels[2].x.label = timed("time", t.TimeUnit)
-	return f, nil
+	return f.finish()
 }

@@ -21,6 +21,7 @@ package plots
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,19 +45,21 @@ import (
 // A Figure is a picture and the numbers behind it. It keeps its own copy of the
 // data, and may be written many times and from several goroutines.
 type Figure struct {
-	about  string // what the figure shows, for screen readers and PDF viewers
-	title  string // drawn above the panels, if any
-	width  vg.Length
-	height vg.Length // of one row of panels
-	across []int     // panels in each row; the last number repeats
-	panels []panel
+	about string // what the figure shows, for screen readers and PDF viewers
+	layout
+	narrow layout // what Narrow gives, where stacking the panels is not enough
 	legend []entry
-	narrow *Figure    // what Narrow returns, where stacking the panels is not enough
 	rows   [][]string // the CSV, header first
 
 	options  Options
+	looks    styles
 	policies []string // the names that a label could be given for
 	err      error    // about the first option that could not be followed
+}
+
+// newFigure has rows of that height, each with so many panels across.
+func newFigure(about string, o Options, width, height vg.Length, across int) *Figure {
+	return &Figure{about: about, layout: layout{width: width, height: height, across: []int{across}}, options: o, looks: o.styles()}
 }
 
 // Widths in points: one column and the text of a two-column page, and a figure of
@@ -78,22 +82,32 @@ var writers = map[string]func(*Figure, io.Writer) error{
 // Narrow returns the figure with its panels one above the other, 3.5 inches wide
 // and with text of the same size: for one column of a paper, or a phone.
 func (f *Figure) Narrow() *Figure {
-	if f.narrow != nil {
-		return f.narrow
-	}
 	narrow := *f
-	narrow.width, narrow.across = columnWidth, []int{1}
+	narrow.layout = f.narrow
+	if f.narrow.panels == nil {
+		narrow.layout = f.stacked(f.height)
+	}
 	return &narrow
 }
 
-// Save replaces the file at path, atomically. The ending chooses the format:
-// .png, .svg, .pdf or .csv, in any letter case.
-func (f *Figure) Save(path string) error {
-	format := strings.TrimPrefix(filepath.Ext(path), ".")
-	if writers[strings.ToLower(format)] == nil {
-		return fmt.Errorf("cannot save a figure as %q: the name must end in .png, .svg, .pdf or .csv", path)
+// CheckPath refuses a file whose ending, in any letter case, names no format.
+func CheckPath(path string) error {
+	if writers[formatOf(path)] == nil {
+		return errors.New("the name must end in .png, .svg, .pdf or .csv")
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return f.Write(w, format) })
+	return nil
+}
+
+func formatOf(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// Save replaces the file at path, atomically. The ending chooses the format.
+func (f *Figure) Save(path string) error {
+	if err := CheckPath(path); err != nil {
+		return fmt.Errorf("cannot save a figure as %q: %w", path, err)
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return f.Write(w, formatOf(path)) })
 }
 
 // Write writes the figure as "png", "svg", "pdf" or "csv", in any letter case.
@@ -145,35 +159,42 @@ func (f *Figure) writeCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(f.rows)
 }
 
-// record adds a row to the CSV.
-func (f *Figure) record(cells ...any) { f.rows = append(f.rows, csvRow(cells...)) }
+// record adds a row to the CSV, and fills it up to the header's length. Numbers keep their
+// full precision, and NaN is left empty.
+func (f *Figure) record(cells ...any) {
+	row := csvCells(cells)
+	for len(f.rows) > 0 && len(row) < len(f.rows[0]) {
+		row = append(row, "")
+	}
+	f.rows = append(f.rows, row)
+}
 
-// csvRow keeps the full precision of numbers, and leaves NaN empty.
-func csvRow(cells ...any) []string {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		switch v := cell.(type) {
-		case string:
-			row[i] = datafile.Cell(v)
-		case float64:
-			format := byte('g')
-			if v == math.Trunc(v) && math.Abs(v) < 1e15 {
-				format = 'f'
-			}
-			if !math.IsNaN(v) {
-				row[i] = strconv.FormatFloat(v, format, -1, 64)
-			}
-		default:
-			row[i] = fmt.Sprint(v)
+func csvCells(cell any) []string {
+	switch v := cell.(type) {
+	case []any:
+		return slices.Concat(each(v, csvCells)...)
+	case string:
+		return []string{datafile.Cell(v)}
+	case float64:
+		if math.IsNaN(v) {
+			return []string{""}
+		} else if v == math.Trunc(v) && math.Abs(v) < 1e15 {
+			return []string{strconv.FormatFloat(v, 'f', -1, 64)}
 		}
 	}
-	return row
+	return []string{fmt.Sprint(cell)}
+}
+
+// dropIfEmpty takes neighbouring columns out of the CSV if the first has no value in any row.
+func (f *Figure) dropIfEmpty(columns ...any) {
+	first := len(f.rows[0]) - 1 // from the end, as a swept setting may have any name
+	for f.rows[0][first] != columns[0] {
+		first--
+	}
+	if !slices.ContainsFunc(f.rows[1:], func(row []string) bool { return row[first] != "" }) {
+		f.rows = each(f.rows, func(row []string) []string { return slices.Delete(row, first, first+len(columns)) })
+	}
 }
 
 // timed is the label of an axis of time.
-func timed(label, unit string) string {
-	if unit == "" {
-		unit = "time units"
-	}
-	return label + " (" + unit + ")"
-}
+func timed(label, unit string) string { return label + " (" + cmp.Or(unit, "time units") + ")" }

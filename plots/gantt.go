@@ -3,64 +3,47 @@ package plots
 import (
 	"cmp"
 	"fmt"
-	"image/color"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
-
-// A Resource is what an operation runs on.
-type Resource int
-
-// Tasks run on cores, and transfers on a direction of the link.
-const (
-	Device Resource = iota
-	Edge
-	Uplink
-	Downlink
-)
-
-var resourceNames = [...]string{"device", "edge", "uplink", "downlink"}
-
-func (r Resource) isCore() bool { return r == Device || r == Edge }
 
 // An Operation is a task or a transfer.
 type Operation struct {
 	Name       string // a task's id, or "a→b" for a transfer
-	Resource   Resource
-	Core       int // from 0; not read for transfers
+	Lane       string
+	Transfer   bool
+	Core       int // of a task, from 0
 	Start, End float64
 	Critical   bool // on the critical path
+}
+
+// A Lane is the cores of one place, or one direction of a link.
+type Lane struct {
+	Name  string
+	Cores int // that have a row even if they stay idle
 }
 
 // Plan is the data of [Gantt].
 type Plan struct {
 	Title      string
+	Lanes      []Lane // from the top
 	Operations []Operation
-	Cores      int // granted; those that stay idle get empty rows
-	HoldTime   float64
-	TimeUnit   string
+	HoldTime   float64 // NaN where nothing is granted
 	LeadTime   float64 // when the hold begins
+	TimeUnit   string
 }
 
-// A block is the rows of one resource. Lengths are in points from the top.
-type block struct {
-	resource       Resource
-	operations     []Operation
-	rowOf          []int // for each operation
-	cores          []int // for each row, if the resource has cores
-	rows           int
-	top, rowHeight float64
-}
-
+// Heights in points, in which the y axis counts from the top.
 const (
-	tallestRow   = 18
-	tallestBlock = 220 // rows shrink beyond it
-	blockGap     = 6
-	mostIdleRows = 16
+	tallestRow  = 18
+	tallestLane = 220 // rows shrink beyond it
+	laneGap     = 6
 )
+
+const mostIdleRows = 16
 
 var (
 	taskColour     = rgb(0xa6d3f0)
@@ -69,146 +52,107 @@ var (
 	heldColour     = rgb(0xbfe6da)
 )
 
-// Gantt draws one plan: a row for each device core and edge core, the uplink
-// and the downlink, the critical path in a dark colour, and the hold time.
-// Transfers that overlap get rows of their own. A name is shown where it fits.
+// Gantt draws operations against time, with a row for each core of each lane, the critical
+// path in a dark colour, and the hold time. Transfers that overlap get rows of their own.
+// A name is shown where it fits.
 func Gantt(p Plan) (*Figure, error) {
-	f := &Figure{about: cmp.Or(p.Title, "Plan"), title: p.Title, width: pageWidth, across: []int{1}}
+	f := newFigure(cmp.Or(p.Title, "Plan"), Options{Title: p.Title}, pageWidth, 0, 1)
 	f.record("name", "resource", "core", "start", "end", "critical")
-	runTime, anyCritical := 0.0, false
-	for _, op := range p.Operations {
-		switch {
-		case op.Resource < Device || op.Resource > Downlink:
-			return nil, fmt.Errorf("operation %q has the unknown resource %d", op.Name, op.Resource)
-		case op.Start < 0 || op.End < op.Start || !finite(op.Start) || !finite(op.End):
-			return nil, fmt.Errorf("operation %q cannot run from %v to %v", op.Name, op.Start, op.End)
-		}
-		var core any = ""
-		if op.Resource.isCore() {
-			core = op.Core
-		}
-		f.record(op.Name, resourceNames[op.Resource], core, op.Start, op.End, op.Critical)
-		runTime, anyCritical = max(runTime, op.End), anyCritical || op.Critical
-	}
-	released := p.LeadTime + p.HoldTime
-	f.record("grant", "hold", "", p.LeadTime, released, "")
-
-	y := axis{names: true, ticks: []plot.Tick{{Value: tallestRow / 2, Label: "grant"}}}
-	var blocks []block
-	bottom := float64(tallestRow + blockGap)
-	for r := Device; r <= Downlink; r++ {
-		b := newBlock(p, r, bottom)
-		blocks, y.ticks, bottom = append(blocks, b), append(y.ticks, b.ticks()...), b.bottom()+blockGap
-	}
-	y.max = bottom - blockGap/2
-	f.height = vg.Length(y.max) + 48
 	f.legend = []entry{{name: "task", fill: taskColour}, {name: "transfer", fill: transferColour}}
-	if anyCritical {
-		f.legend = append(f.legend, entry{name: "on the critical path", fill: criticalColour})
-	}
-	held := style{colour: darker(green), dash: shortDashed}
-	f.legend = append(f.legend, entry{name: "run time " + digits(runTime, 4), style: style{colour: ink}, line: true})
-	if finite(p.HoldTime) {
-		f.legend = append(f.legend, entry{name: "hold time " + digits(p.HoldTime, 4), style: held, line: true, fill: heldColour})
-	}
-	f.panels = []panel{{x: fromZero(timed("time", p.TimeUnit), 0.015, runTime, released), y: y.downwards(), draw: func(a *area) {
-		a.StrokeLine2(stroke(ink, 0.8), a.px(runTime), a.Min.Y, a.px(runTime), a.Max.Y)
-		if p.HoldTime > 0 && finite(released) {
-			bar(a, "held", heldColour, ink, p.LeadTime, released, 0, tallestRow)
-			a.StrokeLine2(held.line(1), a.px(released), a.Min.Y, a.px(released), a.Max.Y)
+	var runTime float64
+	for _, op := range p.Operations {
+		if !(op.Start >= 0 && op.End >= op.Start && finite(op.End)) || !slices.ContainsFunc(p.Lanes, func(l Lane) bool { return l.Name == op.Lane }) {
+			return nil, fmt.Errorf("operation %q cannot run from %v to %v in the lane %q", op.Name, op.Start, op.End, op.Lane)
 		}
-		for _, b := range blocks {
-			b.draw(a)
+		var core any = op.Core
+		if op.Transfer {
+			core = ""
+		}
+		f.record(op.Name, op.Lane, core, op.Start, op.End, op.Critical)
+		runTime = max(runTime, op.End)
+		if op.Critical {
+			f.addEntry(entry{name: "on the critical path", fill: criticalColour})
+		}
+	}
+	f.addEntry(entry{name: "run time " + digits(runTime, 4), style: style{colour: ink}, line: true})
+
+	var c chart
+	held, released := style{colour: darker(green), dash: shortDashed}, p.LeadTime+p.HoldTime
+	if finite(released) {
+		f.record("grant", "hold", "", p.LeadTime, released)
+		f.addEntry(entry{name: "hold time " + digits(p.HoldTime, 4), style: held, line: true, fill: heldColour})
+		c.addRows([]bar{{"held", heldColour, p.LeadTime, released, 0, 1}}, 1, "grant")
+	}
+	for _, lane := range p.Lanes {
+		c.addLane(lane, p.Operations)
+	}
+	y := axis{names: true, ticks: c.ticks, max: max(c.bottom-laneGap/2, tallestRow)}
+	f.height = vg.Length(y.max) + 48
+	f.panels = []panel{{x: fromZero(timed("time", p.TimeUnit), 0.015, runTime, released), y: y.downwards(), draw: func(a *area) {
+		a.upright(style{colour: ink}, runTime)
+		a.upright(held, released)
+		for _, rule := range c.rules {
+			a.StrokeLine2(stroke(rgb(0xbbbbbb), 0.5), a.Min.X, a.py(rule), a.Max.X, a.py(rule))
+		}
+		for _, critical := range []bool{false, true} { // the critical path on top
+			a.bars(slices.DeleteFunc(slices.Clone(c.bars), func(b bar) bool { return (b.fill == criticalColour) != critical }))
 		}
 	}}}
-	return f, nil
+	return f.finish()
 }
 
-func newBlock(p Plan, r Resource, top float64) block {
-	b := block{resource: r, top: top}
-	b.operations = slices.DeleteFunc(slices.Clone(p.Operations), func(op Operation) bool { return op.Resource != r })
-	slices.SortStableFunc(b.operations, func(x, y Operation) int { return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(x.End, y.End)) })
-	if r.isCore() {
-		for _, op := range b.operations {
-			b.cores = append(b.cores, op.Core)
-		}
-		for core := 0; r == Edge && core < min(p.Cores, mostIdleRows); core++ {
-			b.cores = append(b.cores, core)
-		}
-		slices.Sort(b.cores)
-		b.cores = slices.Compact(b.cores)
-		for _, op := range b.operations {
-			b.rowOf = append(b.rowOf, slices.Index(b.cores, op.Core))
-		}
-		b.rows = len(b.cores)
-	} else {
-		b.rowOf, b.rows = pack(b.operations)
+// A chart is lanes, one below the other.
+type chart struct {
+	bars   []bar
+	ticks  []plot.Tick
+	rules  []float64 // between lanes
+	bottom float64
+}
+
+func (c *chart) addLane(lane Lane, all []Operation) {
+	operations := slices.DeleteFunc(slices.Clone(all), func(op Operation) bool { return op.Lane != lane.Name })
+	if slices.ContainsFunc(operations, func(op Operation) bool { return op.Transfer }) {
+		bars, rows := stack(each(operations, func(op Operation) bar { return op.bar(0) }), math.Inf(1))
+		c.addRows(bars, rows, lane.Name)
+		return
 	}
-	b.rows = max(1, b.rows)
-	b.rowHeight = min(tallestRow, tallestBlock/float64(b.rows))
+	cores := each(operations, func(op Operation) int { return op.Core })
+	for core := range min(lane.Cores, mostIdleRows) {
+		cores = append(cores, core)
+	}
+	cores = slices.Compact(slices.Sorted(slices.Values(cores)))
+	names := each(cores, func(core int) string { return fmt.Sprintf("%s core %d", lane.Name, core) })
+	if len(cores) == 0 {
+		names = []string{lane.Name}
+	} else if len(cores)*tickSize >= tallestLane {
+		names = []string{fmt.Sprintf("%d %s cores", len(cores), lane.Name)}
+	}
+	bars := each(operations, func(op Operation) bar { return op.bar(float64(slices.Index(cores, op.Core))) })
+	c.addRows(bars, float64(max(1, len(cores))), names...)
+}
+
+func (op Operation) bar(row float64) bar {
+	b := bar{op.Name, taskColour, op.Start, op.End, row, row + 1}
+	if op.Critical {
+		b.fill = criticalColour
+	} else if op.Transfer {
+		b.fill = transferColour
+	}
 	return b
 }
 
-// pack gives each operation, in the order of starts, the first row that is free.
-// That takes as many rows as there are operations under way at the busiest time.
-func pack(operations []Operation) (rowOf []int, rows int) {
-	var ends []float64
-	for _, op := range operations {
-		row := slices.IndexFunc(ends, func(end float64) bool { return end <= op.Start*(1+1e-9) })
-		if row < 0 {
-			row, ends = len(ends), append(ends, 0)
-		}
-		ends[row], rowOf = op.End, append(rowOf, row)
+// addRows adds a lane whose bars lie in rows. The names are spread evenly over its height.
+func (c *chart) addRows(bars []bar, rows float64, names ...string) {
+	top, height := c.bottom, min(tallestRow*rows, tallestLane)
+	for _, b := range bars {
+		b.low, b.high = top+height*b.low/rows, top+height*b.high/rows
+		c.bars = append(c.bars, b)
 	}
-	return rowOf, len(ends)
-}
-
-func (b block) bottom() float64 { return b.top + float64(b.rows)*b.rowHeight }
-
-func (b block) ticks() []plot.Tick {
-	name := resourceNames[b.resource]
-	if len(b.cores) > 0 && b.rowHeight > tickSize {
-		var ticks []plot.Tick
-		for row, core := range b.cores {
-			ticks = append(ticks, plot.Tick{Value: b.top + (float64(row)+0.5)*b.rowHeight, Label: fmt.Sprintf("%s core %d", name, core)})
-		}
-		return ticks
+	for i, name := range names {
+		c.ticks = append(c.ticks, plot.Tick{Value: top + height*(float64(i)+0.5)/float64(len(names)), Label: name})
 	}
-	if len(b.cores) > 0 {
-		name = fmt.Sprintf("%d %s cores", len(b.cores), name)
+	if top > 0 {
+		c.rules = append(c.rules, top-laneGap/2)
 	}
-	return []plot.Tick{{Value: (b.top + b.bottom()) / 2, Label: name}}
-}
-
-func (b block) draw(a *area) {
-	rule := a.py(b.top - blockGap/2)
-	a.StrokeLine2(stroke(rgb(0xbbbbbb), 0.5), a.Min.X, rule, a.Max.X, rule)
-	for _, critical := range []bool{false, true} { // the critical path on top
-		fill, text := transferColour, ink
-		if critical {
-			fill, text = criticalColour, white
-		} else if b.resource.isCore() {
-			fill = taskColour
-		}
-		for i, op := range b.operations {
-			if top := b.top + float64(b.rowOf[i])*b.rowHeight; op.Critical == critical {
-				bar(a, op.Name, fill, text, op.Start, op.End, top, top+b.rowHeight)
-			}
-		}
-	}
-}
-
-// bar draws an operation, with a gap to its neighbours where it is large enough
-// to spare one. The shortest is still a hairline.
-func bar(a *area, name string, fill, text color.NRGBA, start, end, top, bottom float64) {
-	left, right, high, low := a.px(start), a.px(end), a.py(top), a.py(bottom)
-	gapX, gapY := min(0.35, (right-left)/8), min(1.5, (high-low)/12)
-	a.box(fill, left+gapX, min(low+gapY, high-0.7), max(right-gapX, left+0.6), high-gapY)
-	if high-low < noteSize+1 {
-		return
-	}
-	// A stump of a name says nothing.
-	if s := a.fit(name, noteSize, right-left-2.5); s == a.spell(name) || len([]rune(s)) > 5 {
-		a.write(s, noteSize, text, vg.Point{X: (left + right) / 2, Y: (low + high) / 2}, draw.XCenter)
-	}
+	c.bottom = top + height + laneGap
 }

@@ -6,116 +6,56 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// Table is the data of [HeatMap]. Both matrices are [cores-1][bandwidth-1].
-type Table struct {
-	Title             string
-	RunTime, HoldTime [][]float64
-	TimeUnit          string
+// A Grid is the cells of one heat map, by row from the bottom and then by column.
+type Grid struct {
+	Title  string
+	Column string // in the CSV
+	Cells  [][]float64
 }
 
-// HeatMap draws a graph's run time and hold time for every grant.
-func HeatMap(t Table) (*Figure, error) {
-	f := &Figure{about: "Run time and hold time by grant", title: t.Title, width: pageWidth, height: 225, across: []int{2}}
-	var cores, units []float64
-	for i := range t.RunTime {
-		cores = append(cores, float64(i+1))
-	}
-	if len(t.RunTime) > 0 {
-		for j := range t.RunTime[0] {
-			units = append(units, float64(j+1))
-		}
-	}
-	f.record("cores", "bandwidth", "run_time", "hold_time")
-	err := f.addGrids("cores granted", cores, "bandwidth granted (units)", units,
-		grid{title: timed("Run time", t.TimeUnit), name: "RunTime", cells: t.RunTime},
-		grid{title: timed("Hold time", t.TimeUnit), name: "HoldTime", cells: t.HoldTime})
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
+// A Side has a value for each row of the grids, or for each column.
+type Side struct {
+	Label  string
+	Column string // in the CSV
+	Values []float64
 }
 
-// Choices is the data of [Learned]. Each matrix is [i][j] for Free[i] and
-// Queue[j].
-type Choices struct {
-	Title string
-	Free  []float64 // shares of the pool, from 0 to 1
-	Queue []float64 // other users who wait
-	// The grant, for one graph or as a mean over the library.
-	Cores, Bandwidth [][]float64
-	// The prices of holding a core and a unit, in time per time held. Both are
-	// empty for an agent without prices.
-	CorePrice, BandwidthPrice [][]float64
-	// The share of users who run locally, and so count as a grant of nothing. It is
-	// empty where that is no option.
-	Local [][]float64
-}
-
-// Learned draws an agent's grant and prices against queue length and free pool.
-func Learned(c Choices) (*Figure, error) {
-	f := &Figure{about: "Grant and prices by queue length and free pool", title: c.Title, width: pageWidth, height: 200, across: []int{2}}
-	header := []any{"free", "queue", "cores", "bandwidth"}
-	grids := []grid{{title: "Cores granted", name: "Cores", cells: c.Cores}, {title: "Bandwidth granted (units)", name: "Bandwidth", cells: c.Bandwidth}}
-	if len(c.CorePrice)+len(c.BandwidthPrice) > 0 {
-		header = append(header, "core_price", "bandwidth_price")
-		grids = append(grids,
-			grid{title: "Price of a core (time per time held)", name: "CorePrice", cells: c.CorePrice},
-			grid{title: "Price of a unit (time per time held)", name: "BandwidthPrice", cells: c.BandwidthPrice})
+// HeatMaps draws grids that have the same sides, each with a scale of its own.
+func HeatMaps(title string, rows, columns Side, grids ...Grid) (*Figure, error) {
+	about := strings.Join(each(grids, func(g Grid) string { return g.Title }), ", ")
+	f := newFigure(about, Options{Title: title}, pageWidth, 225, 2)
+	if len(grids) > 2 {
+		f.height = 200
 	}
-	if len(c.Local) > 0 {
-		header, grids = append(header, "local_share"), append(grids, grid{title: "Share run locally", name: "Local", cells: c.Local})
-	}
-	f.record(header...)
-	if err := f.addGrids("free share of the pool", c.Free, "queue length (users)", c.Queue, grids...); err != nil {
-		return nil, err
-	}
-	return f, nil
-}
-
-// A grid is one heat map's cells, by row from the bottom and then by column.
-type grid struct {
-	title string
-	name  string // in errors
-	cells [][]float64
-}
-
-// addGrids adds a panel for each grid, and a CSV row for each cell.
-func (f *Figure) addGrids(yLabel string, ys []float64, xLabel string, xs []float64, grids ...grid) error {
 	for _, g := range grids {
-		if len(g.cells) != len(ys) || slices.ContainsFunc(g.cells, func(row []float64) bool { return len(row) != len(xs) }) {
-			return fmt.Errorf("%s must have %d rows of %d values each", g.name, len(ys), len(xs))
+		if len(g.Cells) != len(rows.Values) || slices.ContainsFunc(g.Cells, func(row []float64) bool { return len(row) != len(columns.Values) }) {
+			return nil, fmt.Errorf("%s must have %d rows of %d values each", g.Column, len(rows.Values), len(columns.Values))
 		}
-		cells := slices.Concat(g.cells...)
+		cells := slices.Concat(g.Cells...)
 		f.panels = append(f.panels, panel{
-			title: g.title, x: cellAxis(xLabel, xs), y: cellAxis(yLabel, ys), right: 38, empty: len(cells) == 0,
-			draw: func(a *area) { drawCells(a, cells, len(xs)) },
+			title: g.Title, x: columns.axis(), y: rows.axis(), right: 38, empty: len(cells) == 0,
+			draw: func(a *area) { drawCells(a, cells, len(columns.Values)) },
 		})
 	}
-	for i, y := range ys {
-		for j, x := range xs {
-			row := []any{y, x}
-			for _, g := range grids {
-				row = append(row, g.cells[i][j])
-			}
-			f.record(row...)
+	f.record(rows.Column, columns.Column, each(grids, func(g Grid) any { return g.Column }))
+	for i, y := range rows.Values {
+		for j, x := range columns.Values {
+			f.record(y, x, each(grids, func(g Grid) any { return g.Cells[i][j] }))
 		}
 	}
-	return nil
+	return f.finish()
 }
 
-// cellAxis gives every value a cell of the same size, and labels up to 12.
-func cellAxis(label string, values []float64) axis {
-	a := nameAxis(label, make([]string, len(values)))
-	a.ticks = nil
-	for i := 0; i < len(values); i += (len(values) + 11) / 12 {
-		a.ticks = append(a.ticks, plot.Tick{Value: float64(i), Label: number(values[i])})
-	}
+// axis gives every value a cell of the same size, and labels up to 12.
+func (s Side) axis() axis {
+	a := nameAxis(s.Label, each(s.Values, number))
+	a.ticks = everyNth(a.ticks, (len(s.Values)+11)/12)
 	return a
 }
 
@@ -131,11 +71,8 @@ func drawCells(a *area, cells []float64, columns int) {
 		// Cells overlap those drawn next, or viewers show seams between them.
 		far := a.within(centre.Add(size.Scale(0.5)).Add(vg.Point{X: 0.4, Y: 0.4}))
 		a.box(heat(share), centre.X-size.X/2, centre.Y-size.Y/2, far.X, far.Y)
-		if text := ink; texts != nil {
-			if share > 0.55 {
-				text = white
-			}
-			a.write(texts[i], cellSize, text, centre, draw.XCenter)
+		if texts != nil {
+			a.write(texts[i], cellSize, textOn(heat(share)), centre, draw.XCenter)
 		}
 	}
 	const shades = 64
@@ -158,16 +95,12 @@ const cellSize = 6.5 // of the text in a cell
 func cellTexts(cells []float64, size vg.Point) []string {
 	lo, hi := extent(cells)
 	magnitude := int(math.Floor(math.Log10(max(-lo, hi, 1e-9))))
-	whole := !slices.ContainsFunc(cells, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
 	for n := 3; n >= 2 && size.Y > cellSize+1; n-- {
 		decimals := max(0, n-1-magnitude)
-		if whole {
+		if allWhole(cells) {
 			decimals = 0
 		}
-		var texts []string
-		for _, v := range cells {
-			texts = append(texts, withMinus(strconv.FormatFloat(v, 'f', decimals, 64)))
-		}
+		texts := each(cells, func(v float64) string { return withMinus(strconv.FormatFloat(v, 'f', decimals, 64)) })
 		if !slices.ContainsFunc(texts, func(s string) bool { return width(s, cellSize) > size.X-2 }) {
 			return texts
 		}

@@ -1,7 +1,6 @@
 package plots
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
@@ -21,26 +20,17 @@ type panel struct {
 	draw  func(*area)
 }
 
-// An entry is one item of the legend.
-type entry struct {
-	name   string
-	style  style
-	line   bool
-	marker bool
-	hollow bool
-	fill   color.NRGBA // of a box behind the line, unless transparent
-	bar    barStyle    // if it has a width
+// A layout is panels in rows.
+type layout struct {
+	width  vg.Length
+	height vg.Length // of one row
+	across []int     // panels in each row; the last number repeats
+	panels []panel
 }
 
-func hollowEntry(means string) entry {
-	return entry{name: "hollow: " + means, style: style{colour: grey}, marker: true, hollow: true}
-}
-
-// addEntry adds to the legend what no other panel has added.
-func (f *Figure) addEntry(e entry) {
-	if !slices.ContainsFunc(f.legend, func(other entry) bool { return other.name == e.name }) {
-		f.legend = append(f.legend, e)
-	}
+// stacked has the panels one above the other, in the width of a column.
+func (l layout) stacked(height vg.Length) layout {
+	return layout{columnWidth, height, []int{1}, slices.Clone(l.panels)}
 }
 
 // Lengths in points.
@@ -49,16 +39,15 @@ const (
 	gutter     = 14
 	lineHeight = 13
 	noteHeight = 9
-	sampleSize = 22  // of the line or box in a legend entry
 	nameRoom   = 190 // the most that a name takes on an axis or beside a point
 )
 
 // size is the whole figure's. The legend lies under the panels and adds to the
 // height, so it never covers data or squeezes it.
 func (f *Figure) size(t typesetter) (w, h vg.Length) {
-	_, legendRows, _ := f.legendGrid(t)
+	_, legendRows := f.legendColumns(t)
 	h = 2*margin + vg.Length(len(f.panelRows()))*f.height + vg.Length(legendRows)*lineHeight
-	if f.title != "" {
+	if f.options.Title != "" {
 		h += lineHeight + margin
 	}
 	return f.width, h
@@ -75,40 +64,12 @@ func (f *Figure) panelRows() [][]panel {
 	return rows
 }
 
-// legendGrid finds the fewest rows in which the legend fits the width. gonum's Legend has one
-// column, in which ten entries are half as tall as a panel; here they take two or three rows.
-func (f *Figure) legendGrid(t typesetter) (names []string, rows int, columns []vg.Length) {
-	widths := make([]vg.Length, len(f.legend))
-	for i, e := range f.legend {
-		names = append(names, t.fit(e.name, tickSize, f.width-2*margin-sampleSize-4))
-		widths[i] = sampleSize + 4 + width(names[i], tickSize) + gutter
-	}
-	for rows < len(widths) {
-		rows++
-		columns = columns[:0]
-		for column := range slices.Chunk(widths, rows) {
-			columns = append(columns, slices.Max(column))
-		}
-		if sum(columns)-gutter <= f.width-2*margin {
-			break
-		}
-	}
-	return names, rows, columns
-}
-
-func sum(lengths []vg.Length) (total vg.Length) {
-	for _, l := range lengths {
-		total += l
-	}
-	return total
-}
-
 func (f *Figure) draw(c vg.Canvas, t typesetter) {
 	w, h := f.size(t)
 	page := &area{Canvas: draw.NewCanvas(c, w, h), typesetter: t}
 	top := h - margin
-	if f.title != "" {
-		page.write(t.fit(f.title, titleSize, w-2*margin), titleSize, ink, vg.Point{X: w / 2, Y: top - lineHeight/2}, draw.XCenter)
+	if f.options.Title != "" {
+		page.write(t.fit(f.options.Title, titleSize, w-2*margin), titleSize, ink, vg.Point{X: w / 2, Y: top - lineHeight/2}, draw.XCenter)
 		top -= lineHeight + margin
 	}
 	type placed struct {
@@ -140,8 +101,8 @@ func (f *Figure) draw(c vg.Canvas, t typesetter) {
 	}
 	for _, p := range all {
 		p.canvas.Min.X += dataLeft[p.canvas.Min.X] - p.plot.DataCanvas(p.canvas).Min.X
-		a := &area{Canvas: p.plot.DataCanvas(p.canvas), typesetter: t, plot: p.plot, x: p.x, y: p.y}
-		p.drawData(a)
+		a := &area{Canvas: p.plot.DataCanvas(p.canvas), typesetter: t, x: p.x, y: p.y}
+		p.drawData(a, p.plot)
 		p.plot.Draw(p.canvas)
 		a.placeLabels()
 		p.drawHead(a, p.top, p.room)
@@ -194,8 +155,8 @@ func (p panel) axes(t typesetter, size vg.Point) *plot.Plot {
 		to.Min, to.Max, to.Padding = 0, 1, 0
 		to.LineStyle, to.Tick.LineStyle = stroke(ink, 0.6), stroke(ink, 0.6)
 		to.Label.Text, to.Label.Padding = t.fit(from.label, labelSize, length), 3
-		to.Label.TextStyle.Font, to.Label.TextStyle.Color = textStyle(labelSize).Font, ink
-		to.Tick.Label.Font, to.Tick.Label.Color = textStyle(tickSize).Font, ink
+		to.Label.TextStyle.Font, to.Label.TextStyle.Color = faceOf(labelSize).Font, ink
+		to.Tick.Label.Font, to.Tick.Label.Color = faceOf(tickSize).Font, ink
 		to.Tick.Length = 3
 		var ticks plot.ConstantTicks
 		for _, tick := range from.ticks {
@@ -220,15 +181,17 @@ func thinTicks(ticks []plot.Tick, room vg.Length) []plot.Tick {
 	for _, tick := range ticks {
 		widest = max(widest, width(tick.Label, tickSize))
 	}
-	every := int(math.Ceil(float64((widest + 4) * vg.Length(len(ticks)) / room)))
-	var kept []plot.Tick
-	for i := 0; i < len(ticks); i += every {
+	return everyNth(ticks, int(math.Ceil(float64((widest+4)*vg.Length(len(ticks))/room))))
+}
+
+func everyNth(ticks []plot.Tick, n int) (kept []plot.Tick) {
+	for i := 0; i < len(ticks); i += n {
 		kept = append(kept, ticks[i])
 	}
 	return kept
 }
 
-func (p panel) drawData(a *area) {
+func (p panel) drawData(a *area, axes *plot.Plot) {
 	if p.empty {
 		a.write("no data", labelSize, grey, a.Center(), draw.XCenter)
 		return
@@ -240,29 +203,6 @@ func (p panel) drawData(a *area) {
 	if !p.y.names {
 		grid.Horizontal = stroke(faint, 0.5)
 	}
-	grid.Plot(a.Canvas, a.plot)
+	grid.Plot(a.Canvas, axes)
 	p.draw(a)
-}
-
-func (f *Figure) drawLegend(page *area) {
-	names, rows, columns := f.legendGrid(page.typesetter)
-	left := (f.width - sum(columns) + gutter) / 2
-	for i, e := range f.legend {
-		x, y := left+sum(columns[:i/rows]), margin+(vg.Length(rows-i%rows)-0.5)*lineHeight
-		if e.fill.A > 0 {
-			page.box(e.fill, x, y-4, x+sampleSize, y+4)
-		}
-		if e.bar.width > 0 {
-			e.bar.sample(page, x, y)
-		}
-		if e.line {
-			page.StrokeLine2(e.style.line(1.3), x, y, x+sampleSize, y)
-		}
-		if e.marker && e.line {
-			page.mark(e.style, vg.Point{X: x + sampleSize/2, Y: y}, e.hollow)
-		} else if e.marker {
-			page.mark(e.style, vg.Point{X: x + sampleSize - markerRadius, Y: y}, e.hollow)
-		}
-		page.write(names[i], tickSize, ink, vg.Point{X: x + sampleSize + 4, Y: y}, draw.XLeft)
-	}
 }

@@ -9,122 +9,87 @@ import (
 	"strings"
 )
 
-// A Point is a result at one value of the swept quantity.
-type Point struct {
-	X float64
-	Estimate
-	Unstable bool // the queue grows without end, so the value depends on the episode's length
-	Seeds    Seeds
-	Load     float64 // the share of capacity there, for a note above the axes; 0 or NaN gives none
-}
-
-// A Series is the points of one policy, or of a bound under the name "bound" or
-// "hindsight bound".
-type Series struct {
-	Policy string
-	Points []Point
-	Panel  string // the title of the panel that it is drawn in; all panels share their scales
-}
-
-// Sweep is the data of [Lines].
+// Sweep is the data of [Lines] and [Energy].
 type Sweep struct {
-	Series []Series
+	Points []Point
 	XLabel string // with its unit, such as "load (share of capacity)"
 	// Categories name the values of a setting that is not a number. Each X is
 	// then an index into them, and points are not joined.
 	Categories []string
 	Quantity   string // "" says "mean response"
 	TimeUnit   string // or whatever unit the quantity has
-	// AllOnScale widens the scale until it has a point of every series that is stable anywhere.
+	// AllOnScale widens the scale until it has a point of every line that is stable anywhere.
 	AllOnScale bool
 	Options    Options
 }
+
+func (s Sweep) quantity() string { return cmp.Or(s.Quantity, "mean response") }
 
 // Lines draws response against load or any other quantity: a line with
 // intervals for each policy, with hollow markers where it is unstable. Positive
 // X values that span more than a factor of 25 get a logarithmic axis.
 func Lines(s Sweep) (*Figure, error) {
-	quantity := cmp.Or(s.Quantity, "mean response")
-	f := &Figure{about: quantity + " against " + s.XLabel, width: plainWidth, height: 250, across: []int{1}, options: s.Options}
-	results, err := s.record(f)
-	if err != nil {
-		return nil, err
-	}
-	looks, ceiling := s.Options.styles(), 0.0
-	var panels [][]track
-	var titles []string
-	for _, series := range s.Series {
-		if !slices.Contains(titles, series.Panel) {
-			titles = append(titles, series.Panel)
-			own := slices.DeleteFunc(slices.Clone(s.Series), func(other Series) bool { return other.Panel != series.Panel })
-			panels = append(panels, s.tracks(own, looks))
-			if c := sweepCeiling(own, s.Options.Reach); c < huge {
-				ceiling = max(ceiling, c)
+	f := newFigure(s.quantity()+" against "+s.XLabel, s.Options, plainWidth, 250, 1)
+	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable", "panel", seedColumns, "load")
+	for _, p := range slices.Concat(s.lines()...) {
+		var x any = p.X
+		if len(s.Categories) > 0 {
+			if p.X != math.Trunc(p.X) || p.X < 0 || p.X >= float64(len(s.Categories)) {
+				return nil, fmt.Errorf("policy %q has a point at %v, which is no index into the %d categories", p.Policy, p.X, len(s.Categories))
 			}
+			x = s.Categories[int(p.X)]
 		}
+		f.record(p.Policy, x, p.cells(), p.Panel, p.seedCells(), cmp.Or(p.Load, math.NaN()))
 	}
-	if len(panels) == 0 {
-		panels, titles = [][]track{nil}, []string{""}
-	} else if len(panels) > 1 {
+	f.dropIfEmpty(seedColumns...)
+	f.dropIfEmpty("load")
+
+	panels := groupBy(s.Points, func(p Point) string { return p.Panel })
+	x := f.choose(s.Options.X, s.xAxis(), xsOf(s.Points))
+	y := s.yAxis(f, s.ceiling(panels))
+	for _, points := range panels {
+		f.panels = append(f.panels, s.panel(f, points, x, y))
+	}
+	f.explain(estimatesOf(s.Points))
+	if len(panels) > 1 {
 		f.width, f.height, f.across = pageWidth, 200, []int{2}
-	}
-	ceiling = cmp.Or(ceiling, huge)
-	if s.AllOnScale {
-		ceiling = reachAll(s.Series, ceiling)
-	}
-	all := slices.Concat(panels...)
-	for i, tracks := range panels {
-		p := f.trackPanel(tracks, timed(quantity, s.TimeUnit), ceiling, "unstable", trackYs(all, ceiling)...)
-		p.title, p.x, p.y = titles[i], f.choose(s.Options.X, s.axis(trackXs(all)), trackXs(all)), f.choose(s.Options.Y, p.y, trackYs(all, huge))
-		if width(typesetter{}.spell(p.title), titleSize) > columnWidth-noteIndent {
-			p.title, p.notes = "", strings.Fields(p.title) // cut short, two titles might read the same
-		}
-		p.notes = append(p.notes, s.loadNote(titles[i])...)
-		f.panels = append(f.panels, p)
-	}
-	f.explainBars(results)
-	s.recordLoads(f)
-	if len(panels) == 1 {
-		f.narrow = f.Narrow()
-		f.narrow.height = 190
+	} else {
+		f.narrow = f.stacked(190)
 	}
 	return f.finish()
 }
 
-// record checks the points and writes the CSV.
-func (s Sweep) record(f *Figure) (results []result, _ error) {
-	f.record("policy", cmp.Or(s.XLabel, "x"), "value", "low", "high", "unstable", "panel")
-	for _, series := range s.Series {
-		for _, p := range series.Points {
-			var x any = p.X
-			if len(s.Categories) > 0 {
-				if p.X != math.Trunc(p.X) || p.X < 0 || p.X >= float64(len(s.Categories)) {
-					return nil, fmt.Errorf("policy %q has a point at %v, which is no index into the %d categories", series.Policy, p.X, len(s.Categories))
-				}
-				x = s.Categories[int(p.X)]
+// lines has the points of each policy in each panel.
+func (s Sweep) lines() [][]Point {
+	return groupBy(s.Points, func(p Point) [2]string { return [2]string{p.Policy, p.Panel} })
+}
+
+func (s Sweep) panel(f *Figure, points []Point, x, y axis) panel {
+	tracks := f.tracks(points, !x.names)
+	if x.names { // a category's policies stand side by side
+		for i, t := range tracks {
+			for k := range t.points {
+				t.points[k].X += 0.6 * ((float64(i)+0.5)/float64(len(tracks)) - 0.5)
 			}
-			low, high := p.ends()
-			f.record(series.Policy, x, p.Value, low, high, p.Unstable, series.Panel)
-			results = append(results, result{p.Estimate, p.Seeds})
 		}
 	}
-	return results, nil
+	p := panel{title: points[0].Panel, x: x, y: y, empty: tracks == nil, draw: func(a *area) { a.tracks(tracks, a.spreadOut(tracks)) }}
+	if width(typesetter{}.spell(p.title), titleSize) > columnWidth-noteIndent {
+		p.title, p.notes = "", strings.Fields(p.title) // cut short, two titles might read the same
+	}
+	p.notes = append(p.notes, loadNote(points)...)
+	return p
 }
 
 // loadNote gives the words that tell a panel's loads.
-func (s Sweep) loadNote(panel string) []string {
+func loadNote(points []Point) []string {
 	loads := map[float64]string{}
-	for _, series := range s.Series {
-		for _, p := range series.Points {
-			if series.Panel == panel && p.Load > 0 {
-				loads[p.X] = number(p.Load)
-			}
+	for _, p := range points {
+		if p.Load > 0 {
+			loads[p.X] = number(p.Load)
 		}
 	}
-	var texts []string
-	for _, x := range slices.Sorted(maps.Keys(loads)) {
-		texts = append(texts, loads[x])
-	}
+	texts := each(slices.Sorted(maps.Keys(loads)), func(x float64) string { return loads[x] })
 	switch len(slices.Compact(slices.Clone(texts))) {
 	case 0:
 		return nil
@@ -134,84 +99,82 @@ func (s Sweep) loadNote(panel string) []string {
 	return strings.Fields("load from left to right: " + strings.Join(texts, ", "))
 }
 
-// recordLoads ends the CSV with a column of loads, if any point has one.
-func (s Sweep) recordLoads(f *Figure) {
-	var loads []float64
-	for _, series := range s.Series {
-		for _, p := range series.Points {
-			loads = append(loads, cmp.Or(p.Load, math.NaN()))
-		}
-	}
-	if !slices.ContainsFunc(loads, finite) {
-		return
-	}
-	f.rows[0] = append(f.rows[0], "load")
-	for i, load := range loads {
-		f.rows[i+1] = append(f.rows[i+1], csvRow(load)...)
-	}
-}
-
-// tracks are the series of one panel.
-func (s Sweep) tracks(own []Series, looks styles) (tracks []track) {
-	for i, series := range own {
-		t := track{name: series.Policy, style: looks.of(series.Policy), joined: len(s.Categories) == 0, swept: true}
-		for _, p := range series.Points {
-			if len(s.Categories) > 0 {
-				p.X += 0.6 * ((float64(i)+0.5)/float64(len(own)) - 0.5) // side by side
-			}
-			t.add(spot{x: p.X, y: result{p.Estimate, p.Seeds}, hollow: p.Unstable})
-		}
-		t.sort()
-		tracks = append(tracks, t)
-	}
-	return tracks
-}
-
-func (s Sweep) axis(xs []float64) axis {
+func (s Sweep) xAxis() axis {
 	if len(s.Categories) > 0 {
 		return nameAxis(s.XLabel, s.Categories)
 	}
+	xs := xsOf(s.Points)
 	x := wideAxis(s.XLabel, 0.05, 25, xs...)
-	if x.scale == nil && !slices.ContainsFunc(xs, func(x float64) bool { return x != math.Trunc(x) }) {
+	if !x.log && allWhole(xs) {
 		return x.whole()
 	}
 	return x
 }
 
-// sweepCeiling follows the best stable policy across the sweep, and leaves room
-// for those up to reach times worse than it is at its worst. Without a reach that is
-// 1.6 times, and where even the best is overloaded does not count.
-func sweepCeiling(all []Series, reach float64) float64 {
-	best := map[float64]float64{}
-	for _, s := range all {
-		for _, p := range s.Points {
-			if !isBound(s.Policy) && !p.Unstable && p.Value > 0 && finite(p.Value) {
-				best[p.X] = min(p.Value, cmp.Or(best[p.X], huge))
-			}
+func (s Sweep) yAxis(f *Figure, ceiling float64) axis {
+	y := linearAxis(timed(s.quantity(), s.TimeUnit), 0.1, ysOf(s.Points, ceiling)...)
+	return f.choose(s.Options.Y, y, ysOf(s.Points, huge))
+}
+
+// ceiling is the highest that any panel asks for.
+func (s Sweep) ceiling(panels [][]Point) float64 {
+	var ceiling float64
+	for _, points := range panels {
+		ceiling = max(ceiling, s.aboveBest(points, func(p Point) float64 { return p.X }))
+	}
+	if ceiling == 0 || !s.AllOnScale {
+		return cmp.Or(ceiling, huge)
+	}
+	for _, line := range s.lines() {
+		stable := slices.DeleteFunc(line, func(p Point) bool { return p.Unstable || !finite(p.Value) })
+		values := each(stable, func(p Point) float64 { return p.Value })
+		if len(values) > 0 && slices.Min(values) > ceiling {
+			ceiling = 1.6 * slices.Min(values)
 		}
 	}
-	if len(best) == 0 {
-		return huge
+	return ceiling
+}
+
+// aboveBest follows the best stable policy across the swept values, and leaves room for those
+// up to Reach times worse than it is at its worst. Without a Reach that is 1.6 times, and where
+// even the best is overloaded does not count. It is 0 if no policy is stable.
+func (s Sweep) aboveBest(points []Point, swept func(Point) float64) float64 {
+	best := map[float64]float64{}
+	for _, p := range points {
+		if !isBound(p.Policy) && !p.Unstable && p.Value > 0 && finite(p.Value) {
+			best[swept(p)] = min(p.Value, cmp.Or(best[swept(p)], huge))
+		}
 	}
 	values := slices.Collect(maps.Values(best))
-	if reach > 0 {
-		return reach * slices.Max(values)
+	switch {
+	case values == nil:
+		return 0
+	case s.Options.Reach > 0:
+		return s.Options.Reach * slices.Max(values)
 	}
 	return 1.6 * slices.Max(upTo(4*median(values), values))
 }
 
-// reachAll raises the ceiling over the lower stable points of each series that lies above it.
-func reachAll(all []Series, ceiling float64) float64 {
-	for _, s := range all {
-		least := math.Inf(1)
-		for _, p := range s.Points {
-			if !p.Unstable && finite(p.Value) {
-				least = min(least, p.Value)
-			}
-		}
-		if finite(least) && least > ceiling {
-			ceiling = 1.6 * least
-		}
+// Energy draws response against the device's energy, which is each point's X. A policy's
+// points are joined in the order of their weights, and labelled with them.
+func Energy(s Sweep) (*Figure, error) {
+	f := newFigure(s.quantity()+" against energy", s.Options, plainWidth, 260, 1)
+	f.record("policy", "weight", "energy", "response", "low", "high", "unstable", seedColumns)
+	points := slices.Clone(s.Points)
+	for i, p := range points {
+		f.record(p.Policy, p.Weight, p.X, p.cells(), p.seedCells())
+		points[i].label = number(p.Weight)
 	}
-	return ceiling
+	f.dropIfEmpty(seedColumns...)
+	tracks := f.tracks(points, true)
+	ceiling := s.aboveBest(points, func(p Point) float64 { return p.Weight })
+	f.panels = []panel{{
+		notes: []string{"Beside each point: the weight of energy"},
+		x:     f.choose(s.Options.X, linearAxis(s.XLabel, 0.08, xsOf(points)...), xsOf(points)),
+		y:     s.yAxis(f, cmp.Or(ceiling, huge)),
+		empty: tracks == nil,
+		draw:  func(a *area) { a.tracks(tracks, nil) },
+	}}
+	f.explain(estimatesOf(points))
+	return f.finish()
 }

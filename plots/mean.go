@@ -14,49 +14,35 @@ type curve struct {
 	phase                  float64 // from 0 to 1; staggers the markers of curves that coincide
 }
 
-type sample struct{ step, value float64 }
-
-// samples is the rows of a column that have a value, in the order of steps.
-func samples(r Run, column int) []sample {
-	var rows []sample
-	for i, v := range r.columns()[column] {
-		if finite(r.Steps[i]) && !math.IsNaN(v) {
-			rows = append(rows, sample{r.Steps[i], v})
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b sample) int { return cmp.Compare(a.step, b.step) })
+// logged is the rows of a run that have a value in the column, in the order of steps.
+func logged(r Run, column int) []Validation {
+	rows := slices.DeleteFunc(slices.Clone(r.Log), func(v Validation) bool { return !finite(v.Step) || math.IsNaN(v.columns()[column]) })
+	slices.SortStableFunc(rows, func(a, b Validation) int { return cmp.Compare(a.Step, b.Step) })
 	return rows
 }
 
 // interpolate is linear between rows, and NaN before the first and after the last.
-func interpolate(rows []sample, step float64) float64 {
-	i, found := slices.BinarySearchFunc(rows, step, func(s sample, step float64) int { return cmp.Compare(s.step, step) })
+func interpolate(rows []Validation, column int, step float64) float64 {
+	i, found := slices.BinarySearchFunc(rows, step, func(v Validation, step float64) int { return cmp.Compare(v.Step, step) })
 	switch {
 	case found:
-		return rows[i].value
+		return rows[i].columns()[column]
 	case i == 0 || i == len(rows):
 		return math.NaN()
 	}
-	share := (step - rows[i-1].step) / (rows[i].step - rows[i-1].step)
-	return (1-share)*rows[i-1].value + share*rows[i].value
+	share := (step - rows[i-1].Step) / (rows[i].Step - rows[i-1].Step)
+	return (1-share)*rows[i-1].columns()[column] + share*rows[i].columns()[column]
 }
 
 func meanCurve(runs []Run, column int) curve {
-	var all [][]sample
-	var steps []float64
-	for _, r := range runs {
-		rows := samples(r, column)
-		all = append(all, rows)
-		for _, row := range rows {
-			steps = append(steps, row.step)
-		}
-	}
+	all := each(runs, func(r Run) []Validation { return logged(r, column) })
+	steps := each(slices.Concat(all...), func(v Validation) float64 { return v.Step })
 	slices.Sort(steps)
 	c := curve{banded: len(runs) > 1}
 	for _, step := range slices.Compact(steps) {
 		total, n, low, high := 0.0, 0.0, math.Inf(1), math.Inf(-1)
 		for _, rows := range all {
-			if v := interpolate(rows, step); !math.IsNaN(v) {
+			if v := interpolate(rows, column, step); !math.IsNaN(v) {
 				total, n, low, high = total+v, n+1, min(low, v), max(high, v)
 			}
 		}
@@ -81,17 +67,16 @@ func curveValues(curves []curve) []float64 {
 
 func (c curve) draw(a *area) {
 	a.line(c.style.line(1.3), c.steps, c.mean)
-	// beyond is how far a value is off the scale.
-	beyond := func(v float64) float64 { return max(0, v-a.y.max, a.y.min-v) }
 	// Of the points off the scale, the farthest in each fifth of the curve is marked.
 	fifth := max(1, (len(c.mean)+4)/5)
 	for start := 0; start < len(c.mean); start += fifth {
 		part := c.mean[start:min(start+fifth, len(c.mean))]
-		worst := slices.MaxFunc(part, func(u, v float64) int { return cmp.Compare(beyond(u), beyond(v)) })
-		if step := c.steps[start+slices.Index(part, worst)]; a.x.has(step) {
+		worst := slices.MaxFunc(part, func(u, v float64) int { return cmp.Compare(a.y.beyond(u), a.y.beyond(v)) })
+		if step := c.steps[start+slices.Index(part, worst)]; a.x.has(step) && !a.y.has(worst) {
 			a.offScale(c.style, step, worst, false, "")
 		}
-		if i := start + int(c.phase*float64(len(part))); (c.marked || len(c.mean) <= 2) && beyond(c.mean[i]) == 0 && a.x.has(c.steps[i]) {
+		i := start + int(c.phase*float64(len(part)))
+		if (c.marked || len(c.mean) <= 2) && a.x.has(c.steps[i]) && a.y.has(c.mean[i]) {
 			a.mark(c.style, a.at(c.steps[i], c.mean[i]), false)
 		}
 	}

@@ -51,7 +51,7 @@ func (f *Figure) label(policy string) string {
 	return cmp.Or(f.options.Labels[policy], policy)
 }
 
-// finish adds the title and the notes, and reports the options that could not be followed.
+// finish adds the notes, and reports the options that could not be followed.
 func (f *Figure) finish() (*Figure, error) {
 	if f.err != nil {
 		return nil, f.err
@@ -61,17 +61,14 @@ func (f *Figure) finish() (*Figure, error) {
 			return nil, fmt.Errorf("there is no %q to label; the figure has %s", name, strings.Join(f.policies, ", "))
 		}
 	}
-	for _, layout := range []*Figure{f, f.narrow} {
-		if layout == nil {
-			continue
-		}
-		layout.title = f.options.Title
-		if slices.Contains(f.policies, hindsightName) {
-			layout.legend = append(slices.Clip(layout.legend), entry{name: "bounds assume one grant per user"})
-		}
-		if note := f.options.Note; note != "" {
-			layout.legend = append(slices.Clip(layout.legend), entry{name: note})
-		}
+	if slices.Contains(f.policies, hindsightName) {
+		f.addEntry(entry{name: "bounds assume one grant per user"})
+	}
+	if f.options.Note != "" {
+		f.addEntry(entry{name: f.options.Note})
+	}
+	if f.panels == nil {
+		f.panels = []panel{{empty: true}}
 	}
 	return f, nil
 }
@@ -90,14 +87,14 @@ func (f *Figure) choose(c Axis, a axis, values []float64) axis {
 	if a.names {
 		return refuse("has names, so it takes no range and no logarithmic scale")
 	}
-	log := c.Log || a.scale != nil && (c.Min == nil || *c.Min > 0)
+	log := c.Log || a.log && (c.Min == nil || *c.Min > 0)
 	lo, hi := a.min, a.max
 	if c.Log {
-		positive := slices.DeleteFunc(upTo(huge, values), func(v float64) bool { return v < 1/huge })
-		if len(positive) == 0 {
+		values = positive(values)
+		if len(values) == 0 {
 			return refuse("has no value above 0 for a logarithmic scale")
 		}
-		lo, hi = extent(positive)
+		lo, hi = extent(values)
 		pad := min(10, max(1.02, math.Pow(hi/lo, 0.07)))
 		lo, hi = lo/pad, hi*pad
 	}
@@ -110,5 +107,5 @@ func (f *Figure) choose(c Axis, a axis, values []float64) axis {
 	case log:
 		return logAxis(a.label, 0, lo, hi)
 	}
-	return axis{label: a.label, min: lo, max: hi, ticks: roundTicks(lo, hi, 0)}
+	return spanAxis(a.label, lo, hi)
 }

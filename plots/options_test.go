@@ -9,8 +9,8 @@ import (
 func pooled() Comparison {
 	return Comparison{
 		Scores: []Score{
-			{Policy: "best-fixed", Estimate: Estimate{3, 2.5, 3.5}},
-			{Policy: "Double DQN", Estimate: Estimate{2, 1.9, 2.1}, Seeds: Seeds{5, Estimate{2, 1.5, 2.5}}},
+			{Policy: "best-fixed", Estimate: Estimate{Value: 3, Low: 2.5, High: 3.5}},
+			{Policy: "Double DQN", Estimate: Estimate{Value: 2, Low: 1.9, High: 2.1, Seeds: 5, EpisodesLow: 1.5, EpisodesHigh: 2.5}},
 		},
 		Bound: 1.8, Options: Options{Intervals: "over the episodes"},
 	}
@@ -55,8 +55,8 @@ func TestOptionsSetLabelsRangeAndScale(t *testing.T) {
 }
 
 func TestZeroOnALogarithmicScaleIsMarkedAtTheEdge(t *testing.T) {
-	points := []Point{{X: 1}, {X: 2, Estimate: Estimate{0.1, 0, 0.3}}, {X: 3, Estimate: about(10)}}
-	f := must(Lines(Sweep{Series: []Series{{Policy: "dqn", Points: points}}, Options: Options{Y: Axis{Log: true}}}))
+	points := []Point{{X: 1}, {X: 2, Estimate: Estimate{Value: 0.1, Low: 0, High: 0.3}}, {X: 3, Estimate: about(10)}}
+	f := must(Lines(Sweep{Points: points, Options: Options{Y: Axis{Log: true}}}))
 	if y := f.panels[0].y; !y.has(0.1) || !y.has(10) || y.has(0) {
 		t.Errorf("the scale runs from %v to %v", y.min, y.max)
 	}

@@ -136,15 +136,15 @@ func TestOverloadIsMarkedAndFlattensNothing(t *testing.T) {
 }
 
 func TestArrowheadsStackInTheOrderOfTheirValues(t *testing.T) {
-	var tracks []track
-	for _, y := range []float64{1, 50, 90, 70} {
-		tracks = append(tracks, track{spots: []spot{{x: 1, y: result{Estimate: Estimate{Value: y}}}}})
+	var points []Point
+	for i, y := range []float64{1, 50, 90, 70} {
+		points = append(points, Point{Policy: fmt.Sprint(i), X: 1, Estimate: Estimate{Value: y}})
 	}
-	f := &Figure{width: plainWidth, height: 260, across: []int{1}}
-	p := f.trackPanel(tracks, "", 2, "")
+	f := must(Lines(Sweep{Points: points}))
+	p := f.panels[0]
 	var fromTop []string
 	draw := p.draw
-	p.x, p.draw = linearAxis("", 0.1, 0, 2), func(a *area) {
+	p.draw = func(a *area) {
 		draw(a)
 		fromTop = nil
 		for _, l := range slices.SortedFunc(slices.Values(a.labels), func(p, q label) int { return int(q.at.Y - p.at.Y) }) {
@@ -158,8 +158,15 @@ func TestArrowheadsStackInTheOrderOfTheirValues(t *testing.T) {
 	}
 }
 
+func responses(steps, values []float64) (r Run) {
+	for i, step := range steps {
+		r.Log = append(r.Log, Validation{Step: step, Response: values[i]})
+	}
+	return r
+}
+
 func TestARunThatNeverLearnsStaysOnTheScale(t *testing.T) {
-	run := Run{Steps: []float64{0, 1, 2, 3}, Response: []float64{31, 30, 29, 30}}
+	run := responses([]float64{0, 1, 2, 3}, []float64{31, 30, 29, 30})
 	if y := must(Curves(Training{Runs: []Run{run}, Response: rivals})).panels[0].y; y.max < 31 {
 		t.Errorf("the scale ends at %v", y.max)
 	}
@@ -167,8 +174,8 @@ func TestARunThatNeverLearnsStaysOnTheScale(t *testing.T) {
 
 func TestMeanOfRunsWithDifferentSteps(t *testing.T) {
 	c := meanCurve([]Run{
-		{Steps: []float64{0, 10, 20}, Response: []float64{4, 2, 1}},
-		{Steps: []float64{0, 5, 7, 10}, Response: []float64{6, 5, nan, 4}},
+		responses([]float64{0, 10, 20}, []float64{4, 2, 1}),
+		responses([]float64{0, 5, 7, 10}, []float64{6, 5, nan, 4}),
 	}, responseColumn)
 	got := fmt.Sprint(c.steps, c.mean, c.low, c.high)
 	if want := "[0 5 10 20] [5 4 3 1] [4 3 2 1] [6 5 4 1]"; got != want {
@@ -193,9 +200,10 @@ func TestPercentilesAreNearestRank(t *testing.T) {
 }
 
 func TestOverlappingTransfersGetRowsOfTheirOwn(t *testing.T) {
-	rowOf, rows := pack([]Operation{{Start: 0, End: 2}, {Start: 1, End: 3}, {Start: 2, End: 4}, {Start: 2.5, End: 3}})
+	bars, rows := stack([]bar{{start: 0, end: 2, high: 1}, {start: 1, end: 3, high: 1}, {start: 2, end: 4, high: 1}, {start: 2.5, end: 3, high: 1}}, math.Inf(1))
+	rowOf := each(bars, func(b bar) int { return int(b.low) })
 	if !slices.Equal(rowOf, []int{0, 1, 0, 2}) || rows != 3 {
-		t.Errorf("rows %v of %d", rowOf, rows)
+		t.Errorf("rows %v of %v", rowOf, rows)
 	}
 }
 
@@ -249,19 +257,20 @@ func TestMarkersOfEqualValuesStandSideBySide(t *testing.T) {
 	a.Max = vg.Point{X: 100, Y: 100}
 	var tracks []track
 	for _, value := range []float64{0.5, 0.9, 0.501} {
-		tracks = append(tracks, track{swept: true, spots: []spot{{x: 0.5, y: result{Estimate: Estimate{Value: value}}}}})
+		tracks = append(tracks, track{points: []Point{{X: 0.5, Estimate: Estimate{Value: value}}}})
 	}
-	got := spreadOut(a, tracks)
-	if got[2].spots[0].aside-got[0].spots[0].aside < 2*markerRadius || got[1].spots[0].aside != 0 {
+	aside := a.spreadOut(tracks)
+	got := each(tracks, func(t track) vg.Length { return aside[&t.points[0]] })
+	if got[2]-got[0] < 2*markerRadius || got[1] != 0 {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestAFarSeriesCanBeKeptOnTheScale(t *testing.T) {
-	s := Sweep{Series: []Series{
-		{Policy: "dqn", Points: []Point{{X: 1, Estimate: about(1)}, {X: 2, Estimate: about(1.1)}}},
-		{Policy: "random", Points: []Point{{X: 1, Estimate: about(3)}, {X: 2, Estimate: about(3.3)}}},
-		{Policy: "threshold", Points: []Point{{X: 1, Estimate: about(50), Unstable: true}}},
+	s := Sweep{Points: []Point{
+		{Policy: "dqn", X: 1, Estimate: about(1)}, {Policy: "dqn", X: 2, Estimate: about(1.1)},
+		{Policy: "random", X: 1, Estimate: about(3)}, {Policy: "random", X: 2, Estimate: about(3.3)},
+		{Policy: "threshold", X: 1, Estimate: unstableIf(true, about(50))},
 	}}
 	for _, s.AllOnScale = range []bool{false, true} {
 		if y := must(Lines(s)).panels[0].y; y.has(3.3) != s.AllOnScale || y.has(50) {
@@ -297,16 +306,13 @@ func TestNamesStayText(t *testing.T) {
 func TestWrongShapesAreErrors(t *testing.T) {
 	fails := func(_ *Figure, err error) error { return err }
 	for want, err := range map[string]error{
-		"2 values of loss": fails(Curves(Training{Runs: []Run{{Steps: []float64{0}, Loss: []float64{1, 2}}}})),
-		"HoldTime must":    fails(HeatMap(Table{RunTime: [][]float64{{1, 2}}, HoldTime: [][]float64{{1}}})),
-		"Cores must":       fails(Learned(Choices{Free: []float64{1}})),
-		"unknown resource": fails(Gantt(Plan{Operations: []Operation{{Resource: 7}}})),
-		"from 2 to 1":      fails(Gantt(Plan{Operations: []Operation{{Start: 2, End: 1}}})),
-		"must not fall":    fails(Episode(Timeline{Moments: []Moment{{Time: 1}, {Time: 0}}})),
-		"from 3 to 3":      fails(Calendar(Bookings{Sites: []SiteBookings{{}}, From: 3, Until: 3})),
-		"user 7 cannot":    fails(Calendar(Bookings{Sites: []SiteBookings{{Bookings: []Booking{{User: 7, Start: 1}}}}, Until: 1})),
-		"bin from 1 to 0":  fails(Prices(Outlook{Sites: []SitePrices{{Curves: []PriceCurve{{Bins: []PriceBin{{From: 1}}}}}}})),
-		"no index":         fails(Lines(Sweep{Categories: []string{"a"}, Series: []Series{{Points: []Point{{X: 1}}}}})),
+		"hold must":       fails(HeatMaps("", Side{Values: []float64{1}}, Side{Values: []float64{1, 2}}, Grid{Column: "hold", Cells: [][]float64{{1}}})),
+		`the lane "moon"`: fails(Gantt(Plan{Operations: []Operation{{Lane: "moon"}}})),
+		"from 2 to 1":     fails(Gantt(Plan{Lanes: []Lane{{}}, Operations: []Operation{{Start: 2, End: 1}}})),
+		"must not fall":   fails(Episode(Timeline{Moments: []Moment{{Time: 1}, {Time: 0}}})),
+		"from 3 to 3":     fails(Calendar(Bookings{Sites: []SiteBookings{{}}, From: 3, Until: 3})),
+		"bin from 1 to 0": fails(Prices([]PriceBin{{From: 1}}, "")),
+		"no index":        fails(Lines(Sweep{Categories: []string{"a"}, Points: []Point{{X: 1}}})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -318,36 +324,35 @@ func TestWrongShapesAreErrors(t *testing.T) {
 func oddFigures(n int, v func() float64) []*Figure {
 	list := func() []float64 { return matrix(1, n, func(_, _ float64) float64 { return v() })[0] }
 	grid := func() [][]float64 { return matrix(n, n, func(_, _ float64) float64 { return v() }) }
-	estimate := func() Estimate { return Estimate{v(), v(), v()} }
+	estimate := func(i int) Estimate { return Estimate{v(), v(), v(), i%2 == 0, i, v(), v()} }
 	var (
 		t         Training
 		r         Responses
-		s         Sweep
-		e         Tradeoff
+		s, e      Sweep
 		tl        Timeline
-		o         Outlook
+		bins      []PriceBin
 		calendars []SiteBookings
 	)
-	c, z, p := Comparison{Bound: v()}, Search{Target: v()}, Plan{HoldTime: v()}
+	c, z, p := Comparison{Bound: v()}, Search{Target: v()}, Plan{HoldTime: v(), Lanes: []Lane{{"", 2}, {"link", 0}}}
 	for i := range n {
 		name := oddNames[i]
-		t.Runs = append(t.Runs, Run{name, oddNames[i/2], list(), list(), list(), list(), list(), list()})
+		t.Runs = append(t.Runs, Run{name, oddNames[i/2], each(list(), func(step float64) Validation { return Validation{step, v(), v(), v(), v(), v()} })})
 		t.Response, t.Wait = append(t.Response, Level{name, v()}), append(t.Wait, Level{name, v()})
-		c.Scores, r.Samples = append(c.Scores, Score{name, estimate(), i%2 == 0, Seeds{i, estimate()}}), append(r.Samples, Sample{name, list()})
-		s.Series = append(s.Series, Series{Policy: name, Points: []Point{{v(), estimate(), false, Seeds{}, 0}, {v(), estimate(), true, Seeds{i, estimate()}, v()}}})
-		e.Results = append(e.Results, Weighted{oddNames[i/2], v(), v(), estimate(), i%2 == 0, Seeds{}})
-		z.Pools = append(z.Pools, Pool{oddNames[i/2], i, i, v(), estimate(), i == 1, i == 0})
+		c.Scores, r.Samples = append(c.Scores, Score{name, estimate(i)}), append(r.Samples, Sample{name, list()})
+		s.Points = append(s.Points, Point{Policy: name, X: v(), Estimate: estimate(1)}, Point{Policy: name, X: v(), Estimate: estimate(i), Load: v()})
+		e.Points = append(e.Points, Point{Policy: oddNames[i/2], Weight: v(), X: v(), Estimate: estimate(i)})
+		z.Pools = append(z.Pools, Pool{Point{Policy: oddNames[i/2], X: v(), Estimate: estimate(i)}, i, i, i == 0})
 		if at := math.Abs(v()); finite(at) {
-			p.Operations = append(p.Operations, Operation{name, Resource(i % 4), -i, 0, at, i == 0})
+			p.Operations = append(p.Operations, Operation{name, p.Lanes[i%2].Name, i%2 == 1, -i, 0, at, i == 0})
 			tl.Moments = []Moment{{Time: -at}, {Time: at, Queue: i}}
 			calendars = append(calendars, SiteBookings{name, i, 2, []Booking{{i, v(), 0, at, 2, 1}, {0, v(), at, at, 0, i}}})
 		}
-		o.Sites = append(o.Sites, SitePrices{name, []PriceCurve{{name, []PriceBin{{0, 1, v(), v()}, {1, math.Inf(1), v(), v()}}}}})
+		bins = append(bins, PriceBin{name, name, 0, 1, v(), v()}, PriceBin{name, name, 1, math.Inf(1), v(), v()})
 	}
 	return []*Figure{
 		must(Curves(t)), must(Compare(c)), must(Distribution(r)), must(Lines(s)), must(Energy(e)), must(Sizing(z)), must(Gantt(p)), must(Episode(tl)),
-		must(HeatMap(Table{RunTime: grid(), HoldTime: grid()})), must(Learned(Choices{"", list(), list(), grid(), grid(), grid(), grid(), grid()})),
-		must(Calendar(Bookings{Sites: calendars, Until: 3})), must(Prices(o)),
+		must(HeatMaps("", Side{Values: list()}, Side{Values: list()}, Grid{Cells: grid()}, Grid{Cells: grid()}, Grid{Cells: grid()})),
+		must(Calendar(Bookings{Sites: calendars, Until: 3})), must(Prices(bins, "")),
 	}
 }
 
@@ -386,10 +391,10 @@ func TestNarrowFiguresFitAColumnAndKeepTheirNumbers(t *testing.T) {
 }
 
 func TestPanelsShareScalesAndLegend(t *testing.T) {
-	series := func(panel string, x, y float64) Series {
-		return Series{Policy: "dqn", Panel: panel, Points: []Point{{X: x, Estimate: about(y)}, {X: x + 1, Estimate: about(y + 1)}}}
+	line := func(panel string, x, y float64) []Point {
+		return []Point{{Policy: "dqn", Panel: panel, X: x, Estimate: about(y)}, {Policy: "dqn", Panel: panel, X: x + 1, Estimate: about(y + 1)}}
 	}
-	f := must(Lines(Sweep{Series: []Series{series("calm", 1, 2), series("bursty", 4, 9)}}))
+	f := must(Lines(Sweep{Points: append(line("calm", 1, 2), line("bursty", 4, 9)...)}))
 	wantTexts(t, f, "calm", "bursty")
 	if len(f.panels) != 2 || len(f.legend) != 1 {
 		t.Fatalf("%d panels and %d legend entries", len(f.panels), len(f.legend))

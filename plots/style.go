@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -19,6 +18,14 @@ func rgb(hex uint32) color.NRGBA {
 func pale(c color.NRGBA) color.NRGBA {
 	c.A = 48
 	return c
+}
+
+// textOn is the colour of text that can be read on the fill.
+func textOn(fill color.NRGBA) color.NRGBA {
+	if color.GrayModel.Convert(fill).(color.Gray).Y < 135 {
+		return white
+	}
+	return ink
 }
 
 var (
@@ -154,9 +161,6 @@ func (taken styles) of(name string) style {
 	n := int(hash % uint32(len(spare)))
 	colour := slices.MinFunc(slices.Concat(spare[n:], spare[:n]), func(a, b color.NRGBA) int { return len(taken.in(a)) - len(taken.in(b)) })
 	peers := taken.in(colour)
-	if strings.HasPrefix(name, "dqn:") { // one of several agents
-		colour, peers = blue, append(taken.in(blue), policyStyles["dqn"])
-	}
 	s := style{colour, dashed + dash(n)%(dotted-dashed), square + marker(n)%(markers-square)}
 	for range peers {
 		if slices.ContainsFunc(peers, func(other style) bool { return other.dash == s.dash }) {

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -22,15 +21,13 @@ const (
 	noteSize  = 7
 )
 
-func textStyle(size vg.Length) text.Style {
-	return text.Style{
-		Color:   ink,
-		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		Handler: text.Plain{Fonts: font.DefaultCache},
-	}
-}
-
 var face = font.DefaultCache.Lookup(font.Font{Typeface: plot.DefaultFont.Typeface, Variant: "Sans"}, 1)
+
+func faceOf(size vg.Length) *font.Face {
+	sized := face
+	sized.Font.Size = size
+	return &sized
+}
 
 func hasGlyph(r rune) bool {
 	glyph, err := face.Face.GlyphIndex(nil, r)
@@ -64,9 +61,7 @@ func (t typesetter) letters(s string) []string {
 
 // width measures text that is already spelled.
 func width(s string, size vg.Length) vg.Length {
-	sized := face
-	sized.Font.Size = size
-	w := sized.Width(s)
+	w := faceOf(size).Width(s)
 	for _, r := range s {
 		if r >= utf8.RuneSelf && !hasGlyph(r) {
 			w += size / 3 // an ideograph is wider than the font's blank box

@@ -8,189 +8,139 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
-// A track is one policy's markers, with their intervals and labels.
+// A Point is a result of a policy, or of a bound under the name "bound" or "hindsight bound".
+type Point struct {
+	Policy string
+	X      float64
+	Estimate
+	Panel  string  // in [Lines], the title of its panel; all panels share their scales
+	Load   float64 // in [Lines], the share of capacity, for a note above the axes; 0 or NaN gives none
+	Weight float64 // in [Energy], the weight of energy
+
+	label string
+}
+
+// A track is one policy's points.
 type track struct {
-	name   string
+	points []Point
 	style  style
-	spots  []spot
 	joined bool
-	swept  bool // its x was chosen and not measured, so a marker may stand a little beside it
-}
-
-type spot struct {
-	x      float64
-	y      result
-	hollow bool
-	label  string
-	aside  vg.Length // how far to the right of x the marker and its bars are drawn
-}
-
-func (t *track) add(s spot) {
-	if finite(s.x) && !math.IsNaN(s.y.Value) {
-		t.spots = append(t.spots, s)
-	}
-}
-
-func (t *track) sort() {
-	slices.SortStableFunc(t.spots, func(a, b spot) int { return cmp.Compare(a.x, b.x) })
 }
 
 // marked is false for the bound, which is a line alone wherever it can be.
-func (t track) marked() bool { return !isBound(t.name) || !t.joined || len(t.spots) == 1 }
+func (t track) marked() bool { return !isBound(t.points[0].Policy) || !t.joined || len(t.points) == 1 }
 
-func trackXs(tracks []track) []float64 {
-	var xs []float64
-	for _, t := range tracks {
-		for _, s := range t.spots {
-			xs = append(xs, s.x)
-		}
-	}
-	return xs
-}
-
-func trackYs(tracks []track, ceiling float64) (ys []float64) {
-	for _, t := range tracks {
-		for _, s := range t.spots {
-			ys = append(ys, s.y.shown(ceiling)...)
-		}
-	}
-	return ys
-}
-
-// trackPanel makes a panel, all but its x axis, and adds the tracks to the
-// legend. The y axis covers the values up to the ceiling, and those in also.
-func (f *Figure) trackPanel(tracks []track, yLabel string, ceiling float64, hollowMeans string, also ...float64) panel {
-	shown, anyHollow := append(trackYs(tracks, ceiling), also...), false
-	for _, t := range tracks {
-		if len(t.spots) > 0 {
-			f.addEntry(entry{name: f.label(t.name), style: t.style, line: t.joined, marker: t.marked()})
-		}
-		for _, s := range t.spots {
-			anyHollow = anyHollow || s.hollow
-		}
-	}
-	if anyHollow {
-		f.addEntry(hollowEntry(hollowMeans))
-	}
-	return panel{y: linearAxis(yLabel, 0.1, shown...), empty: len(trackXs(tracks)) == 0, draw: func(a *area) {
-		tracks := spreadOut(a, tracks)
-		for _, t := range slices.Backward(tracks) { // the first on top
-			t.drawLine(a)
-		}
-		above := 0
-		for _, t := range tracks {
-			for i := range t.spots {
-				if t.above(a, i) {
-					above++
-				}
-			}
-		}
-		var outliers []outlier
-		for _, t := range slices.Backward(tracks) {
-			outliers = append(outliers, t.drawSpots(a, above > 8 && len(t.spots) > 4)...)
-		}
-		// Arrowheads at one place stack inwards, so the farthest comes first.
-		slices.SortStableFunc(outliers, func(p, q outlier) int { return cmp.Compare(q.beyond, p.beyond) })
-		for _, o := range outliers {
-			a.offScale(o.style, o.x, o.y.Value, o.hollow, o.label)
-		}
-	}}
-}
-
-// spreadOut puts markers that would hide each other side by side.
-func spreadOut(a *area, tracks []track) []track {
-	const widest = 30
-	tracks = slices.Clone(tracks)
-	var heaps [][]*spot
-	for i, t := range tracks {
-		if !t.swept || !t.marked() {
-			continue
-		}
-		tracks[i].spots = slices.Clone(t.spots)
-		for k := range t.spots {
-			s := &tracks[i].spots[k]
-			h := slices.IndexFunc(heaps, func(heap []*spot) bool {
-				return heap[0].x == s.x && math.Abs(float64(a.py(heap[0].y.Value)-a.py(s.y.Value))) < markerRadius
-			})
-			if h < 0 {
-				h, heaps = len(heaps), append(heaps, nil)
-			}
-			heaps[h] = append(heaps[h], s)
-		}
-	}
-	for _, heap := range heaps {
-		n, x := vg.Length(len(heap)), a.px(heap[0].x)
-		step := min(2.5*markerRadius, widest/n)
-		first := max(-(n-1)/2*step, min(0, a.Min.X+markerRadius-x)) // all stay between the axis's ends
-		first = min(first, max(0, a.Max.X-markerRadius-x)-(n-1)*step)
-		for i, s := range heap {
-			s.aside = first + vg.Length(i)*step
-		}
+// tracks sorts the points that have values by policy, and adds the policies to the legend.
+func (f *Figure) tracks(points []Point, joined bool) (tracks []track) {
+	points = slices.DeleteFunc(slices.Clone(points), func(p Point) bool { return !finite(p.X) || math.IsNaN(p.Value) })
+	for _, own := range groupBy(points, func(p Point) string { return p.Policy }) {
+		slices.SortStableFunc(own, func(p, q Point) int {
+			return cmp.Or(cmp.Compare(p.Weight, q.Weight), cmp.Compare(p.X, q.X), cmp.Compare(p.Value, q.Value))
+		})
+		t := track{own, f.looks.of(own[0].Policy), joined}
+		f.addEntry(entry{name: f.label(own[0].Policy), style: t.style, line: joined, marker: t.marked()})
+		tracks = append(tracks, t)
 	}
 	return tracks
 }
 
-func (t track) drawLine(a *area) {
-	var xs, ys []float64
-	for _, s := range t.spots {
-		xs, ys = append(xs, s.x), append(ys, s.y.Value)
+func xsOf(points []Point) []float64 { return each(points, func(p Point) float64 { return p.X }) }
+
+func estimatesOf(points []Point) []Estimate {
+	return each(points, func(p Point) Estimate { return p.Estimate })
+}
+
+// ysOf is what of the points should be on a scale that stops at the ceiling.
+func ysOf(points []Point, ceiling float64) []float64 {
+	return slices.Concat(each(points, func(p Point) []float64 { return p.shown(ceiling) })...)
+}
+
+// tracks draws the first track on top. A marker may stand aside, to the right of its place.
+func (a *area) tracks(tracks []track, aside map[*Point]vg.Length) {
+	above := 0
+	for _, t := range slices.Backward(tracks) {
+		if t.joined {
+			a.join(t.style, t.points)
+		}
+		for _, p := range t.points {
+			if p.Value > a.y.max {
+				above++
+			}
+		}
 	}
-	if t.joined {
-		a.line(t.style.line(1.2), xs, ys)
+	type outlier struct {
+		Point
+		style style
+	}
+	var outliers []outlier
+	for _, t := range slices.Backward(tracks) {
+		crowded := above > 8 && len(t.points) > 4
+		for i, p := range t.points {
+			// Where the top edge is crowded, a stretch above the scale is marked only where it is lowest.
+			lower := func(q Point) bool { return q.Value > a.y.max && q.Value < p.Value }
+			if !a.x.has(p.X) || crowded && slices.ContainsFunc(t.points[max(0, i-1):min(i+2, len(t.points))], lower) {
+				continue
+			}
+			if a.y.has(p.Value) {
+				a.point(t, p, aside[&t.points[i]])
+			} else {
+				outliers = append(outliers, outlier{p, t.style})
+			}
+		}
+	}
+	// Arrowheads at one place stack inwards, so the farthest comes first.
+	slices.SortStableFunc(outliers, func(p, q outlier) int { return cmp.Compare(a.y.beyond(q.Value), a.y.beyond(p.Value)) })
+	for _, o := range outliers {
+		text := number(o.Value)
+		if o.label != "" {
+			text = o.label + " (at " + text + ")"
+		}
+		a.offScale(o.style, o.X, o.Value, o.Unstable, text)
 	}
 }
 
-// above reports whether there is an ith spot above the scale.
-func (t track) above(a *area, i int) bool {
-	return i >= 0 && i < len(t.spots) && t.spots[i].y.Value > a.y.max
+func (a *area) join(s style, points []Point) {
+	a.line(s.line(1.2), xsOf(points), each(points, func(p Point) float64 { return p.Value }))
 }
 
-// An outlier is a spot that is off the scale, so far beyond it.
-type outlier struct {
-	spot
-	style  style
-	beyond float64
+func (a *area) point(t track, p Point, aside vg.Length) {
+	at := func(y float64) vg.Point { return a.at(p.X, y).Add(vg.Point{X: aside}) }
+	a.estimate(t.style.colour, p.Estimate, at)
+	if t.marked() {
+		a.mark(t.style, at(p.Value), p.Unstable)
+	}
+	if p.label != "" {
+		a.labels = append(a.labels, label{text: p.label, colour: t.style.colour, at: at(p.Value)})
+	}
 }
 
-// drawSpots draws the markers, and returns the spots that need an arrowhead. If the
-// top edge is crowded, a stretch of spots above the scale has one only where it is lowest.
-func (t track) drawSpots(a *area, crowded bool) (outliers []outlier) {
-	for i, s := range t.spots {
-		if !a.x.has(s.x) {
+// spreadOut puts markers that would hide each other side by side.
+func (a *area) spreadOut(tracks []track) (aside map[*Point]vg.Length) {
+	const widest = 30
+	var heaps [][]*Point
+	for _, t := range tracks {
+		if !t.marked() {
 			continue
 		}
-		text := number(s.y.Value)
-		if s.label != "" {
-			text = s.label + " (at " + text + ")"
-		}
-		lower := func(j int) bool { return t.above(a, j) && t.spots[j].y.Value < s.y.Value }
-		if crowded && (lower(i-1) || lower(i+1)) {
-			continue
-		}
-		if p := a.at(s.x, s.y.Value); !a.onScale(p) {
-			s.label = text
-			outliers = append(outliers, outlier{s, t.style, max(s.y.Value-a.y.max, a.y.min-s.y.Value)})
-			continue
-		}
-		a.Push()
-		a.Translate(vg.Point{X: s.aside})
-		a.intervals(t.style.colour, s.y, s.x, true)
-		if t.marked() {
-			a.mark(t.style, a.at(s.x, s.y.Value), s.hollow)
-		}
-		a.Pop()
-		if s.label != "" {
-			a.labels = append(a.labels, label{text: s.label, colour: t.style.colour, at: a.at(s.x, s.y.Value)})
+		for i, p := range t.points {
+			h := slices.IndexFunc(heaps, func(heap []*Point) bool {
+				return heap[0].X == p.X && distance(a.at(p.X, heap[0].Value), a.at(p.X, p.Value)) < markerRadius
+			})
+			if h < 0 {
+				h, heaps = len(heaps), append(heaps, nil)
+			}
+			heaps[h] = append(heaps[h], &t.points[i])
 		}
 	}
-	return outliers
-}
-
-// trackOf finds the policy's track, or starts it.
-func trackOf(tracks *[]track, looks styles, policy string) *track {
-	i := slices.IndexFunc(*tracks, func(t track) bool { return t.name == policy })
-	if i < 0 {
-		i, *tracks = len(*tracks), append(*tracks, track{name: policy, style: looks.of(policy)})
+	aside = map[*Point]vg.Length{}
+	for _, heap := range heaps {
+		n, x := vg.Length(len(heap)), a.px(heap[0].X)
+		step := min(2.5*markerRadius, widest/n)
+		first := max(-(n-1)/2*step, min(0, a.Min.X+markerRadius-x)) // all stay between the axis's ends
+		first = min(first, max(0, a.Max.X-markerRadius-x)-(n-1)*step)
+		for i, p := range heap {
+			aside[p] = first + vg.Length(i)*step
+		}
 	}
-	return &(*tracks)[i]
+	return aside
 }

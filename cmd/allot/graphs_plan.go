@@ -126,8 +126,8 @@ func operationTable(operations []plots.Operation) display.Table {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	}
 	for _, op := range slices.SortedStableFunc(slices.Values(operations), byStart) {
-		on := [...]string{plots.Device: "device", plots.Edge: "edge", plots.Uplink: "uplink", plots.Downlink: "downlink"}[op.Resource]
-		if op.Resource == plots.Device || op.Resource == plots.Edge {
+		on := op.Lane
+		if !op.Transfer {
 			on += fmt.Sprint(" ", op.Core)
 		}
 		critical := ""

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/plots"
@@ -18,8 +16,8 @@ type figureFiles []string
 const figureFilesHelp = " in `FILE`: .png, .svg or .pdf, or its numbers in .csv (repeatable)"
 
 func (f *figureFiles) Set(path string) error {
-	if !slices.Contains([]string{".png", ".svg", ".pdf", ".csv"}, strings.ToLower(filepath.Ext(path))) {
-		return errors.New("the name must end in .png, .svg, .pdf or .csv")
+	if err := plots.CheckPath(path); err != nil {
+		return err
 	}
 	*f = append(*f, path)
 	return nil

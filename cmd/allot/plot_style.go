@@ -67,7 +67,8 @@ func addMetric(cmd *cobra.Command, m *results.Metric, use string) {
 }
 
 func (m *metricFlag) Set(name string) error {
-	if name = strings.ToLower(name); !slices.Contains(results.Metrics(), name) {
+	name = strings.ToLower(name)
+	if !slices.Contains(results.Metrics(), name) {
 		return fmt.Errorf("the metrics are %s", strings.Join(results.Metrics(), ", "))
 	}
 	*m = metricFlag(name)

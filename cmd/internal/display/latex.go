@@ -30,13 +30,14 @@ func (t Table) LaTeX(caption string) string {
 	line := func(index int, row []string) {
 		cells := make([]string, len(t.Header))
 		for i, cell := range row {
-			if cells[i] = EscapeLaTeX(cell); t.best[[2]int{index, i}] {
+			cells[i] = escapeLaTeX(cell)
+			if t.best[[2]int{index, i}] {
 				cells[i] = `\textbf{` + cells[i] + `}`
 			}
 		}
 		b.WriteString(strings.Join(cells, " & ") + ` \\` + "\n")
 	}
-	b.WriteString("% needs \\usepackage{booktabs}\n\\begin{table}\n\\centering\n\\caption{" + EscapeLaTeX(caption) + "}\n")
+	b.WriteString("% needs \\usepackage{booktabs}\n\\begin{table}\n\\centering\n\\caption{" + escapeLaTeX(caption) + "}\n")
 	b.WriteString("\\footnotesize\\setlength{\\tabcolsep}{4pt}\n\\begin{tabular}{l" + strings.Repeat("r", len(t.Header)-1) + "}\n\\toprule\n")
 	line(-1, t.Header)
 	b.WriteString("\\midrule\n")
@@ -68,5 +69,5 @@ var latexEscapes = func() *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }()
 
-// EscapeLaTeX keeps a name from being read as commands.
-func EscapeLaTeX(s string) string { return latexEscapes.Replace(Printable(s)) }
+// escapeLaTeX keeps a name from being read as commands.
+func escapeLaTeX(s string) string { return latexEscapes.Replace(Printable(s)) }

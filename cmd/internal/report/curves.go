@@ -8,7 +8,6 @@ import (
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/policies"
-	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 	"github.com/allot-rl/allot/plots"
@@ -55,14 +54,14 @@ func (st Style) Curves(runs []Trained) (_ *plots.Figure, shared bool, _ error) {
 	if err := st.checkLevels(levels); err != nil {
 		return nil, false, err
 	}
-	t, groups := st.newTraining(levels, recipes...), run.Groups(members)
-	for i, r := range runs {
+	t := st.training(levels, recipes...)
+	for i, group := range run.Groups(members) {
 		if st.Singly {
-			groups[i] = ""
+			group = ""
 		}
-		t.add(string(r.Folder), groups[i], logs[i])
+		t.Runs = append(t.Runs, plots.Run{Name: string(runs[i].Folder), Group: group, Log: validations(logs[i], t.ByCost)})
 	}
-	figure, err := plots.Curves(t.Training)
+	figure, err := plots.Curves(t)
 	return figure, shared, err
 }
 
@@ -82,28 +81,29 @@ func (st Style) checkLevels(levels []run.Level) error {
 
 // SaveCurves is the [run.DrawCurves] of all commands.
 func SaveCurves(path string, s settings.Settings, log []agent.Metrics, levels []run.Level) error {
-	t := Style{}.newTraining(levels, s)
-	t.add(policies.DQN, "", log)
-	figure, err := plots.Curves(t.Training)
+	t := Style{}.training(levels, s)
+	t.Runs = []plots.Run{{Name: policies.DQN, Log: validations(log, t.ByCost)}}
+	figure, err := plots.Curves(t)
 	if err != nil {
 		return err
 	}
 	return figure.Save(path)
 }
 
-// training is the data of curves. Misses can outweigh the response by far, so with a
-// miss weight the cost is drawn in its place.
-type training struct{ plots.Training }
-
-func (st Style) newTraining(levels []run.Level, recipes ...settings.Settings) (t training) {
-	t.TimeUnit, t.Panels, t.Options = st.TimeUnit, st.Panels, st.Options
+// training is the data of curves, without the runs. Misses can outweigh the response by far,
+// so with a miss weight the cost is drawn in its place.
+func (st Style) training(levels []run.Level, recipes ...settings.Settings) plots.Training {
+	t := plots.Training{TimeUnit: st.TimeUnit, Panels: st.Panels, Options: st.Options}
 	t.ByCost = slices.ContainsFunc(recipes, func(s settings.Settings) bool { return s.Env.Objective.MissWeight > 0 })
 	for _, l := range levels {
 		if l.Name != "bound" && !st.shows(l.Name) {
 			continue
 		}
-		if objective := t.objective(float64(l.Response), float64(l.Cost)); results.Number(objective).Known() {
-			t.Response = append(t.Response, plots.Level{Name: l.Name, Value: objective})
+		if t.ByCost {
+			l.Response = l.Cost
+		}
+		if l.Response.Known() {
+			t.Response = append(t.Response, plots.Level{Name: l.Name, Value: float64(l.Response)})
 		}
 		if l.Wait.Known() {
 			t.Wait = append(t.Wait, plots.Level{Name: l.Name, Value: float64(l.Wait)})
@@ -112,22 +112,16 @@ func (st Style) newTraining(levels []run.Level, recipes ...settings.Settings) (t
 	return t
 }
 
-func (t *training) objective(response, cost float64) float64 {
-	if t.ByCost {
-		return cost
-	}
-	return response
-}
-
-func (t *training) add(name, group string, log []agent.Metrics) {
-	r := plots.Run{Name: name, Group: group}
+func validations(log []agent.Metrics, byCost bool) (rows []plots.Validation) {
 	for _, m := range log {
-		r.Steps = append(r.Steps, float64(m.Step))
-		r.Response, r.Wait = append(r.Response, t.objective(m.Response, m.Cost)), append(r.Wait, m.Wait)
-		r.Return, r.Loss = append(r.Return, m.Return), append(r.Loss, m.Loss)
-		r.Exploration = append(r.Exploration, m.Exploration)
+		if byCost {
+			m.Response = m.Cost
+		}
+		rows = append(rows, plots.Validation{
+			Step: float64(m.Step), Response: m.Response, Wait: m.Wait, Return: m.Return, Loss: m.Loss, Exploration: m.Exploration,
+		})
 	}
-	t.Runs = append(t.Runs, r)
+	return rows
 }
 
 // sameValidation reports whether two runs were validated on the same users, and

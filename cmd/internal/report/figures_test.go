@@ -83,16 +83,18 @@ func TestSweepPoolsSeedsAndSplitsTheOtherKeys(t *testing.T) {
 		cell([]string{"30", "poisson"}, 2, 4), cell([]string{"30", "bursty"}, 5), cell([]string{"40", "poisson"}, 1), cell([]string{"40", "bursty"}),
 	}}
 	s, _ := Style{Baselines: []string{"best-fixed"}}.sweptLines(study, "pool.cores")
-	if len(s.Series) != 6 || s.Categories != nil {
+	if len(s.Points) != 9 || s.Categories != nil {
 		t.Fatalf("%+v", s)
 	}
 	// Student's t with one degree of freedom is 12.706, and the standard error 1.
-	first := s.Series[0]
-	if p := first.Points[0]; first.Panel != "arrivals.process=poisson" || len(first.Points) != 2 || p.X != 30 || p.Value != 3 || math.Abs(p.High-15.706) > 1e-3 {
-		t.Errorf("the first series is %+v", first)
+	if p := s.Points[0]; p.Panel != "arrivals.process=poisson" || p.X != 30 || p.Value != 3 || math.Abs(p.High-15.706) > 1e-3 {
+		t.Errorf("the first point is %+v", p)
+	}
+	if bursty, larger := s.Points[3], s.Points[6]; bursty.Panel != "arrivals.process=bursty" || larger.Panel != s.Points[0].Panel || larger.X != 40 {
+		t.Errorf("the other cells have %+v and %+v", bursty, larger)
 	}
 	s, _ = Style{}.sweptLines(study, "arrivals.process")
-	if p := s.Series[0].Points[1]; !slices.Equal(s.Categories, []string{"poisson", "bursty"}) || p.X != 1 || p.Value != 5 {
+	if p := s.Points[3]; !slices.Equal(s.Categories, []string{"poisson", "bursty"}) || p.X != 1 || p.Value != 5 {
 		t.Errorf("by process: %+v", s)
 	}
 	study.Cells = study.Cells[3:]

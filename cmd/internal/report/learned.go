@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/display"
@@ -17,21 +18,27 @@ const mostGraphs = 200
 // the given graph or, if that is nil, as a mean over the library.
 func Learned(sc *env.Scenario, policy *agent.Policy, graph *env.Profile) (*plots.Figure, error) {
 	// A busy pool has little free, so the shares lie closer there.
-	c := plots.Choices{Free: []float64{0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1}, Queue: []float64{0, 1, 2, 3, 5, 8, 12, 20}}
-	graphs, shares := []*env.Profile{graph}, []float64{1}
-	if graph == nil {
-		graphs, shares = sample(sc)
-		c.Title = "Mean over " + display.Count(len(graphs), "graph")
-	} else {
-		c.Title = "For the graph " + graph.Graph.Name
+	frees := plots.Side{Label: "free share of the pool", Column: "free", Values: []float64{0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1}}
+	queues := plots.Side{Label: "queue length (users)", Column: "queue", Values: []float64{0, 1, 2, 3, 5, 8, 12, 20}}
+	graphs, shares := sample(sc)
+	title := "Mean over " + display.Count(len(graphs), "graph")
+	if graph != nil {
+		graphs, shares, title = []*env.Profile{graph}, []float64{1}, "For the graph "+graph.Graph.Name
 	}
-	matrices, pool := []*[][]float64{&c.Cores, &c.Bandwidth, &c.CorePrice, &c.BandwidthPrice, &c.Local}, sc.Pool()
-	for i, share := range c.Free {
-		for _, m := range matrices {
-			*m = append(*m, make([]float64, len(c.Queue)))
+	grids := []plots.Grid{
+		{Title: "Cores granted", Column: "cores"},
+		{Title: "Bandwidth granted (units)", Column: "bandwidth"},
+		{Title: "Price of a core (time per time held)", Column: "core_price"},
+		{Title: "Price of a unit (time per time held)", Column: "bandwidth_price"},
+		{Title: "Share run locally", Column: "local_share"},
+	}
+	pool := sc.Pool()
+	for i, share := range frees.Values {
+		for k := range grids {
+			grids[k].Cells = append(grids[k].Cells, make([]float64, len(queues.Values)))
 		}
 		free := env.Grant{Cores: int(math.Round(share * float64(pool.Cores))), Bandwidth: int(math.Round(share * float64(pool.Bandwidth)))}
-		for j, queue := range c.Queue {
+		for j, queue := range queues.Values {
 			for g, graph := range graphs {
 				state := experiment.Situation{Graph: graph, Free: free, Queue: int(queue)}.State(sc)
 				option, price := policy.Decide(state), experiment.FirstPrice(policy.Explain(state))
@@ -39,21 +46,21 @@ func Learned(sc *env.Scenario, policy *agent.Policy, graph *env.Profile) (*plots
 				if option.Local() {
 					local = 1
 				}
-				for m, x := range []float64{float64(option.Cores), float64(option.Bandwidth), price.Core, price.Unit, local} {
-					(*matrices[m])[i][j] += shares[g] * x
+				for k, x := range []float64{float64(option.Cores), float64(option.Bandwidth), price.Core, price.Unit, local} {
+					grids[k].Cells[i][j] += shares[g] * x
 				}
 			}
 		}
 	}
 	if !sc.Settings().Queue.Local {
-		c.Local = nil
+		grids = grids[:4]
 	}
-	if sites := sc.Sites(); math.IsNaN(c.CorePrice[0][0]) {
-		c.CorePrice, c.BandwidthPrice = nil, nil
+	if sites := sc.Sites(); math.IsNaN(grids[2].Cells[0][0]) { // the agent has no prices
+		grids = slices.Delete(grids, 2, 4)
 	} else if len(sites) > 1 {
-		c.Title += ", with the prices of " + sites[0].Name
+		title += ", with the prices of " + sites[0].Name
 	}
-	return plots.Learned(c)
+	return plots.HeatMaps(title, frees, queues, grids...)
 }
 
 // Prices draws the first agent's prices against future time, as they were in episode n.
@@ -62,19 +69,16 @@ func (st Style) Prices(e experiment.Experiment, n int) (*plots.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := plots.Outlook{TimeUnit: st.TimeUnit}
+	var bins []plots.PriceBin
 	for i, site := range e.Setup.Scenario.Sites() {
-		at := plots.SitePrices{Name: site.Name}
 		for third, c := range curves[i] {
-			curve := plots.PriceCurve{Name: [...]string{"least booked third", "middle third", "most booked third"}[third] + " of the decisions"}
-			for _, bin := range c.Bins {
-				curve.Bins = append(curve.Bins, plots.PriceBin{From: bin.From, Until: bin.Until, Core: bin.Core, Unit: bin.Unit})
+			name := [...]string{"least booked third", "middle third", "most booked third"}[third] + " of the decisions"
+			for _, b := range c.Bins {
+				bins = append(bins, plots.PriceBin{Site: site.Name, Curve: name, From: b.From, Until: b.Until, Core: b.Core, Unit: b.Unit})
 			}
-			at.Curves = append(at.Curves, curve)
 		}
-		o.Sites = append(o.Sites, at)
 	}
-	return plots.Prices(o)
+	return plots.Prices(bins, st.TimeUnit)
 }
 
 // sample is the graphs that users draw, or an even choice among them, with their

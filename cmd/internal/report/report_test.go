@@ -13,7 +13,7 @@ import (
 
 func TestNamesStayText(t *testing.T) {
 	const name = `"></svg></title><b id=x>`
-	figure, err := plots.Gantt(plots.Plan{Title: name, Cores: 1, Operations: []plots.Operation{{Name: name, End: 1}}})
+	figure, err := plots.Gantt(plots.Plan{Title: name, Lanes: []plots.Lane{{Name: name}}, Operations: []plots.Operation{{Name: name, Lane: name, End: 1}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,12 +26,11 @@ func (st Style) Compare(reports ...*results.Report) (*plots.Figure, error) {
 			c.Bound, c.Hindsight = float64(r.Bound), r.HindsightBound()
 		}
 		for _, row := range st.rows(r) {
-			estimate, seeds := st.estimate(row)
-			c.Scores = append(c.Scores, plots.Score{Policy: row.Name, Estimate: estimate, Seeds: seeds, Unstable: row.Unstable})
+			c.Scores = append(c.Scores, plots.Score{Policy: row.Name, Estimate: st.estimate(row)})
 		}
 		all = append(all, c)
 	}
-	return plots.CompareAll(all)
+	return plots.Compare(all[0], all[1:]...)
 }
 
 // Distribution draws the response times of one report's users. Seeds put theirs together.
@@ -58,7 +57,7 @@ func (st Style) AgainstLoad(ctx context.Context, loads []float64, all ...experim
 	}
 	s := plots.Sweep{XLabel: loadLabel}
 	for _, r := range reports {
-		st.addPoints(&s, r.Scenario, float64(r.Load), 0, r)
+		st.addPoints(&s, plots.Point{Panel: r.Scenario, X: float64(r.Load)}, r)
 	}
 	return st.lines(s, reports)
 }
@@ -73,35 +72,29 @@ func (st Style) lines(s plots.Sweep, reports []*results.Report) (*plots.Figure, 
 	s.Quantity, s.TimeUnit, s.Options = st.Metric.Name(reports...), st.unit(), st.markOtherRules(st.options(reports...), reports)
 	s.AllOnScale = st.Baselines != nil // each was asked for
 	// Agents come first in the legend, and on top.
-	agents := slices.DeleteFunc(slices.Clone(s.Series), func(x plots.Series) bool { return !slices.Contains(s.Options.Agents, x.Policy) })
-	others := slices.DeleteFunc(s.Series, func(x plots.Series) bool { return slices.Contains(s.Options.Agents, x.Policy) })
-	s.Series = append(agents, others...)
+	agents := slices.DeleteFunc(slices.Clone(s.Points), func(p plots.Point) bool { return !slices.Contains(s.Options.Agents, p.Policy) })
+	others := slices.DeleteFunc(s.Points, func(p plots.Point) bool { return slices.Contains(s.Options.Agents, p.Policy) })
+	s.Points = append(agents, others...)
 	return plots.Lines(s)
 }
 
-// addPoints puts a report's policies and its bounds at x, in a panel, unless they are
-// there. load is the one to tell, or 0.
-func (st Style) addPoints(s *plots.Sweep, panel string, x, load float64, r *results.Report) {
-	add := func(policy string, p plots.Point) {
-		p.X, p.Load = x, load
-		i := slices.IndexFunc(s.Series, func(other plots.Series) bool { return other.Policy == policy && other.Panel == panel })
-		if i < 0 {
-			i, s.Series = len(s.Series), append(s.Series, plots.Series{Policy: policy, Panel: panel})
-		}
-		if !slices.ContainsFunc(s.Series[i].Points, func(other plots.Point) bool { return other.X == x }) {
-			s.Series[i].Points = append(s.Series[i].Points, p)
+// addPoints puts a report's policies and its bounds at the place of a point, unless they are there.
+func (st Style) addPoints(s *plots.Sweep, at plots.Point, r *results.Report) {
+	add := func(policy string, e plots.Estimate) {
+		at.Policy, at.Estimate = policy, e
+		if !slices.ContainsFunc(s.Points, func(p plots.Point) bool { return p.Policy == policy && p.Panel == at.Panel && p.X == at.X }) {
+			s.Points = append(s.Points, at)
 		}
 	}
 	for _, row := range st.rows(r) {
-		estimate, seeds := st.estimate(row)
-		add(row.Name, plots.Point{Estimate: estimate, Seeds: seeds, Unstable: row.Unstable})
+		add(row.Name, st.estimate(row))
 	}
 	if !st.Metric.Bounded(r) {
 		return
 	}
-	add("bound", plots.Point{Estimate: plots.Estimate{Value: float64(r.Bound)}})
+	add("bound", plots.Estimate{Value: float64(r.Bound)})
 	if r.Hindsight > 0 {
-		add("hindsight bound", plots.Point{Estimate: plots.Estimate{Value: r.HindsightBound()}})
+		add("hindsight bound", plots.Estimate{Value: r.HindsightBound()})
 	}
 }
 
@@ -118,16 +111,13 @@ func (st Style) AgainstEnergy(ctx context.Context, e experiment.Experiment, weig
 // energy draws reports at several energy weights.
 func (st Style) energy(reports []*results.Report) (*plots.Figure, error) {
 	st.Metric = results.Energy
-	t := plots.Tradeoff{EnergyUnit: st.unit(), TimeUnit: st.TimeUnit}
+	s := plots.Sweep{XLabel: "device energy per user (" + st.unit() + ")", TimeUnit: st.TimeUnit}
 	st.Metric = results.Response
-	t.Options = st.options(reports...)
+	s.Options = st.options(reports...)
 	for _, r := range reports {
 		for _, row := range st.rows(r) {
-			response, seeds := st.estimate(row)
-			t.Results = append(t.Results, plots.Weighted{
-				Policy: row.Name, Weight: r.EnergyWeight, Energy: row.Energy, Response: response, Seeds: seeds, Unstable: row.Unstable,
-			})
+			s.Points = append(s.Points, plots.Point{Policy: row.Name, Weight: r.EnergyWeight, X: row.Energy, Estimate: st.estimate(row)})
 		}
 	}
-	return plots.Energy(t)
+	return plots.Energy(s)
 }

@@ -22,7 +22,7 @@ func SaveSizing(path string, r *sizing.Result) error {
 // search's hundreds of pools it keeps those that none as cheap beats. A trace's later part
 // is other traffic than its earlier part, so its confirmations do not join the same line.
 func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
-	search := plots.Search{Target: r.Target}
+	search := plots.Search{Target: r.Target, Quantity: "p95 response", CostUnit: "per hour"}
 	if r.PricesAssumed && r.CoresOnly() {
 		search.CostUnit = "cores"
 	} else if r.PricesAssumed {
@@ -44,9 +44,9 @@ func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
 				continue
 			}
 			search.Pools = append(search.Pools, plots.Pool{
-				Policy: name, Cores: t.Cores, Bandwidth: t.Bandwidth, Cost: t.Cost, Unstable: t.Unstable,
-				Response: plots.Estimate{Value: t.P95, Low: t.CI95[0], High: t.CI95[1]},
-				Chosen:   name == policies.DQN && r.Chosen != nil && t.Pool == r.Chosen.Pool,
+				Point: plots.Point{Policy: name, X: t.Cost, Estimate: plots.Estimate{Value: t.P95, Low: t.CI95[0], High: t.CI95[1], Unstable: t.Unstable}},
+				Cores: t.Cores, Bandwidth: t.Bandwidth,
+				Chosen: name == policies.DQN && r.Chosen != nil && t.Pool == r.Chosen.Pool,
 			})
 		}
 	}

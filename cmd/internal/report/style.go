@@ -83,17 +83,17 @@ func (st Style) unit() string {
 }
 
 // estimate is a row's metric in that unit.
-func (st Style) estimate(row results.Row) (plots.Estimate, plots.Seeds) {
+func (st Style) estimate(row results.Row) plots.Estimate {
 	scale := 1.0
 	if st.Metric == results.Missed {
 		scale = 100
 	}
-	around := func(interval results.Interval) plots.Estimate {
-		e := plots.Estimate{Value: scale * st.Metric.Of(row)}
-		if interval != nil {
-			e.Low, e.High = scale*interval[0], scale*interval[1]
-		}
-		return e
+	e := plots.Estimate{Value: scale * st.Metric.Of(row), Unstable: row.Unstable, Seeds: row.Seeds}
+	if i := st.Metric.Interval(row); i != nil {
+		e.Low, e.High = scale*i[0], scale*i[1]
 	}
-	return around(st.Metric.Interval(row)), plots.Seeds{Count: row.Seeds, Episodes: around(st.Metric.OverEpisodes(row))}
+	if i := st.Metric.OverEpisodes(row); i != nil {
+		e.EpisodesLow, e.EpisodesHigh = scale*i[0], scale*i[1]
+	}
+	return e
 }

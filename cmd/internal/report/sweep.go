@@ -34,15 +34,6 @@ func (st Style) ofStudy(study *sweep.Study) Style {
 	return st
 }
 
-// cellReport is the finished runs of a cell as one report with an agent of that name, or nil.
-func cellReport(c sweep.Cell, agent string) *results.Report {
-	if len(c.Done()) == 0 {
-		return nil
-	}
-	c.Agent = cmp.Or(agent, policies.DQN)
-	return sweep.Scenario{Cells: []sweep.Cell{c}}.Report()
-}
-
 // AgainstSetting draws a study's results against one of its keys, with a line for each
 // variant and a panel for each choice of the other keys. For the key "" each cell is a category.
 func (st Style) AgainstSetting(study *sweep.Study, key string) (*plots.Figure, error) {
@@ -72,21 +63,21 @@ func (st Style) sweptLines(study *sweep.Study, key string) (s plots.Sweep, repor
 	panels := study.Labels(func(other string) bool { return k >= 0 && other != key })
 	tellsLoad := study.TellsLoad()
 	add := func(i int, c sweep.Cell) {
-		r := cellReport(c, c.Variant)
-		if r == nil {
+		if len(c.Done()) == 0 {
 			return
 		}
-		x := float64(i)
+		c.Agent = cmp.Or(c.Variant, policies.DQN)
+		r := sweep.Scenario{Cells: []sweep.Cell{c}}.Report()
+		at := plots.Point{Panel: panels[i], X: float64(i)}
 		if k >= 0 && s.Categories == nil {
-			x = number(c.Values[k])
+			at.X = number(c.Values[k])
 		} else if k >= 0 {
-			x = float64(slices.Index(s.Categories, c.Values[k]))
+			at.X = float64(slices.Index(s.Categories, c.Values[k]))
 		}
-		load := 0.0
 		if tellsLoad {
-			load = float64(r.Load)
+			at.Load = float64(r.Load)
 		}
-		st.addPoints(&s, panels[i], x, load, r)
+		st.addPoints(&s, at, r)
 		reports = append(reports, r)
 	}
 	// Saved scores come after all variants, which so keep their order and their colours.

@@ -126,7 +126,8 @@ func (a Across) cells(reports []*Report, policy string) []string {
 func (a Across) Write(w io.Writer, latex bool, labels Labels) error {
 	var texts []string
 	for _, t := range a.Tables() {
-		if t = labels.on(t); latex {
+		t = labels.on(t)
+		if latex {
 			texts = append(texts, t.LaTeX(a.Caption()+boldLegend))
 		} else {
 			texts = append(texts, display.EscapeMarkdown(a.Caption()+boldLegend)+"\n\n"+t.Markdown())

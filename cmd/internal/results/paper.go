@@ -100,7 +100,8 @@ func (m Metric) withInterval(row Row) string {
 		if m.saysNothing(interval) {
 			half = "?"
 		}
-		if text += " ± " + half; row.Seeds > 1 {
+		text += " ± " + half
+		if row.Seeds > 1 {
 			text += "†"
 		}
 	}

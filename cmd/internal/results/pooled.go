@@ -28,7 +28,8 @@ func Pooled(reports ...*Report) *Report {
 // singly is set.
 func (r *Report) Shown(singly bool) *Report {
 	shown := *r
-	if shown.Policies = Group(r.Policies); len(shown.Agents()) > 1 {
+	shown.Policies = Group(r.Policies)
+	if len(shown.Agents()) > 1 {
 		shown.Spread = nil // the median of different agents describes none
 	}
 	if singly {
@@ -68,7 +69,8 @@ func (s seeds) estimate(figure func(Row) float64) env.Estimate {
 // seed keeps its intervals over the episodes.
 func pool(name string, s seeds) Row {
 	mean := s[0]
-	if mean.Name, mean.Group = name, ""; len(s) == 1 {
+	mean.Name, mean.Group = name, ""
+	if len(s) == 1 {
 		return mean
 	}
 	mean.Runs, mean.Seeds, mean.Score, mean.Responses = s, len(s), nil, nil
