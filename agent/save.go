@@ -92,6 +92,9 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 		return fmt.Errorf("the training state does not fit this run: %w", err)
 	}
 	t.at = s.Progress
+	if err := t.revalidateBest(); err != nil {
+		return err
+	}
 	t.state = t.env.reset(t.at.Episode)
 	for _, action := range t.at.Actions {
 		state, _, terminated, truncated := t.env.step(int(action))

@@ -54,3 +54,19 @@ func (t *Trainer) validate(ctx context.Context) error {
 	t.clock.lap(&t.clock.Validate)
 	return nil
 }
+
+// revalidateBest finds the cost that further training must beat. The saved one may be from a
+// release whose simulator allowed what this one does not.
+func (t *Trainer) revalidateBest() error {
+	if len(t.at.Log) == 0 || t.Done() {
+		return nil
+	}
+	net, err := t.Best().Network("auto", t.acting.Spec().Custom)
+	if err != nil {
+		return err
+	}
+	var m Metrics
+	err = t.env.validate(context.Background(), net, &m)
+	t.at.BestCost = m.Cost
+	return err
+}

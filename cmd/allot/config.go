@@ -17,8 +17,8 @@ func newConfig(s streams) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config [RUN_DIR]",
 		Short: "Print the settings, with comments",
-		Long: `Print every setting as YAML that --config reads back. It reads the graphs, for the
-speed of an auto link, and plans nothing unless --resolve asks for the other numbers.`,
+		Long: `Print every setting as YAML that --config reads back. An auto link gets its number
+if graphs are named. Nothing is planned, unless --resolve asks for the other numbers.`,
 		Example: `  allot config --preset small --set arrivals.load=0.8 > mine.yaml`,
 		Args:    atMostOneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -42,10 +42,14 @@ speed of an auto link, and plans nothing unless --resolve asks for the other num
 			if err := chosen.CheckGraphs(); err != nil {
 				return err
 			}
-			_, chosen.Env, err = env.LoadLibrary(chosen.Env, env.Options{Warn: s.console.Warn})
+			_, loaded, err := env.LoadLibrary(chosen.Env, env.Options{Warn: s.console.Warn})
 			if err != nil {
 				return err
 			}
+			if len(loaded.Graphs) == 0 { // the generated graphs' link would not suit those that come later
+				loaded.Platform.LinkSpeed, loaded.Derived = chosen.Env.Platform.LinkSpeed, chosen.Env.Derived
+			}
+			chosen.Env = loaded
 			_, err = s.out.Write(withAbsolutePaths(chosen).YAML(nil))
 			return err
 		},

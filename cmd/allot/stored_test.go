@@ -159,3 +159,17 @@ func TestPretrainedSuitsTheScenario(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoredRunKeepsItsDeadlinesOnAnotherPlatform(t *testing.T) {
+	dir := storedRun(t)
+	path := filepath.Join(dir, "config.yaml")
+	if err := os.WriteFile(path, []byte(strings.Replace(page(t, path), "deadline_factor: 0 ", "deadline_factor: 2 ", 1)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	times := regexp.MustCompile(`best_run_times: \[.*\]`)
+	own, _ := expectStatus(t, 0, "config", "--resolve", dir)
+	faster, _ := expectStatus(t, 0, "config", "--resolve", dir, "--set", "platform.edge_speed=100")
+	if want := times.FindString(own); want == "" || times.FindString(faster) != want {
+		t.Errorf("%q became %q", want, times.FindString(faster))
+	}
+}

@@ -1,11 +1,14 @@
 package run
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
 	"github.com/allot-rl/allot/cmd/internal/settings"
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/cache"
 )
 
 // Settings are the first run's, or the defaults, as the layers change them. It tells
@@ -21,6 +24,11 @@ func Settings(layers settings.Layers, c *console.Console, sources ...Source) (se
 			c.Warnf("%s was trained on another scenario than %s, whose scenario is used here", source.Path, from)
 		}
 	}
+	if from != "" && (layers.Preset != "" || len(layers.Configs)+len(layers.Sets) > 0) {
+		if err := addBestRunTimes(&base.Env); err != nil {
+			return base, err
+		}
+	}
 	changed, err := layers.Over(base)
 	if !slices.Equal(changed.Env.Graphs, base.Env.Graphs) && changed.Holdout == base.Holdout {
 		changed.Holdout = 0 // the run's held-out graphs were among its own
@@ -34,6 +42,18 @@ func Settings(layers settings.Layers, c *console.Console, sources ...Source) (se
 		}
 	}
 	return changed, err
+}
+
+// addBestRunTimes finds what settings of format 1 lack to keep their deadlines on another platform.
+func addBestRunTimes(s *env.Settings) error {
+	if s.Objective.DeadlineFactor == 0 || s.Objective.BestRunTimes != nil {
+		return nil
+	}
+	sc, err := env.NewScenario(context.Background(), *s, env.Options{CacheDir: cache.Dir()})
+	if err == nil {
+		*s = sc.Settings()
+	}
+	return err
 }
 
 // trainedOnHeldOut reports whether now holds out graphs of the base library that

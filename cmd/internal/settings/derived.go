@@ -3,23 +3,38 @@ package settings
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
 
-// derivedKey lists, in a run's settings, the keys whose values were derived.
+// derivedKey has, in a run's settings, the keys that were derived with their values. A
+// value that has been edited since no longer matches, and so counts as given.
 const derivedKey = "derived"
 
-func (s *Settings) setDerived(list *yaml.Node) error {
-	if list.Kind != yaml.SequenceNode {
-		return fmt.Errorf("%s takes a list of settings", derivedKey)
+func (s Settings) derivedYAML() string {
+	var pairs []string
+	for _, key := range s.Env.Derived {
+		value, _ := s.Value(key)
+		pairs = append(pairs, key+": "+value)
 	}
-	for _, item := range list.Content {
-		s.Env.MarkDerived(item.Value, true)
-		if !s.Env.IsDerived(item.Value) {
-			return fmt.Errorf("%s lists %q, which is no setting that can be derived", derivedKey, item.Value)
+	return derivedKey + ": {" + strings.Join(pairs, ", ") + "}"
+}
+
+func (s *Settings) setDerived(mapping *yaml.Node) error {
+	if mapping.Kind != yaml.MappingNode {
+		return fmt.Errorf("%s takes settings with their values, as a run's config.yaml has them", derivedKey)
+	}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key, then := pair[0].Value, *s
+		if err := then.Set(key, pair[1], ""); err != nil {
+			return fmt.Errorf("%s has a fault: %w", derivedKey, err)
 		}
+		was, _ := then.Value(key)
+		is, _ := s.Value(key)
+		s.Env.MarkDerived(key, was == is)
 	}
+	s.rateGiven = s.rateGiven && !s.Env.IsDerived("arrivals.rate")
 	return nil
 }
 

@@ -268,3 +268,13 @@ func TestPathsAreRelativeToTheirFile(t *testing.T) {
 		t.Errorf("a path on the command line became %s", got)
 	}
 }
+
+func TestAValueIsDerivedOnlyWhileItIsAsItWas(t *testing.T) {
+	path := file(t, "derived: {episode.users: 1000, episode.warmup: 0, arrivals.rate: 12}\nepisode: {users: 500, warmup: 0}\narrivals: {rate: 12}")
+	s := load(t, Layers{Configs: []string{path}, Sets: []string{"pool.cores=400", "arrivals.trace=log.csv"}, RecordedRate: true})
+	for key, want := range map[string]string{"episode.users": "500", "episode.warmup": "auto", "arrivals.rate": "trace"} {
+		if got := value(t, s, key); got != want {
+			t.Errorf("%s is %s, want %s", key, got, want)
+		}
+	}
+}

@@ -15,7 +15,7 @@ func (s Settings) YAML(notes map[string]string) []byte {
 	line := func(text, comment string) { fmt.Fprintf(&b, "%-34s # %s\n", text, comment) }
 	line(fmt.Sprint("format: ", Format), "version of this file")
 	if s.Env.Derived != nil {
-		line(derivedKey+": ["+strings.Join(s.Env.Derived, ", ")+"]", "these were not given; take a key off the list if you change its value")
+		line(s.derivedYAML(), "not given, but derived")
 	}
 	open := ""
 	for _, f := range s.fields() {

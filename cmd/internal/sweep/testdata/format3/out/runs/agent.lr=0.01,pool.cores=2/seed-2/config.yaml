@@ -1,5 +1,5 @@
 format: 3                          # version of this file
-derived: [platform.link_speed, objective.best_run_times, arrivals.rate, episode.warmup, queue.depth] # these were not given; take a key off the list if you change its value
+derived: {platform.link_speed: 1, objective.best_run_times: [0.25], arrivals.rate: 2.4, episode.warmup: 0, queue.depth: 100} # not given, but derived
 graphs: ["library.json"]           # files, folders and globs of graphs; none means 50 generated ones
 graphs_seed: 1                     # seed of the generated graphs, and of the choice of held-out ones
 
