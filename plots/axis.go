@@ -2,6 +2,7 @@ package plots
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -39,16 +40,11 @@ func (a axis) beyond(v float64) float64 { return max(0, v-a.max, a.min-v) }
 
 // extent is the least and greatest finite value, or 0 and 1 without any.
 func extent(values []float64) (lo, hi float64) {
-	lo, hi = math.Inf(1), math.Inf(-1)
-	for _, v := range values {
-		if finite(v) {
-			lo, hi = min(lo, v), max(hi, v)
-		}
-	}
-	if lo > hi {
+	values = upTo(huge, values)
+	if len(values) == 0 {
 		return 0, 1
 	}
-	return lo, hi
+	return slices.Min(values), slices.Max(values)
 }
 
 // flat reports whether lo and hi are too close to put ticks between.

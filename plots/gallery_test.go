@@ -90,6 +90,20 @@ func chains(tasks, deviceCores int, parallel bool) Plan {
 	return p
 }
 
+// twoSites is a plan without a grant, in which a site has a link of its own.
+func twoSites() Plan {
+	return Plan{
+		HoldTime: nan, Lanes: []Lane{{"near", 2}, {"link to far", 0}, {"far", 3}},
+		Operations: []Operation{
+			{Name: "a", Lane: "near", End: 2},
+			{Name: "a→b", Lane: "link to far", Transfer: true, Start: 2, End: 3},
+			{Name: "a→c", Lane: "link to far", Transfer: true, Start: 2, End: 4},
+			{Name: "b", Lane: "far", Start: 3, End: 6},
+			{Name: "c", Lane: "far", Core: 1, Start: 4, End: 5},
+		},
+	}
+}
+
 func matrix(rows, columns int, cell func(i, j float64) float64) [][]float64 {
 	m := make([][]float64, rows)
 	for i := range m {
@@ -164,8 +178,9 @@ func gallery() map[string]*Figure {
 			Grid{"Bandwidth", "bandwidth", matrix(6, 8, func(f, q float64) float64 { return 1 + 1.7*f/(1+q/3) })},
 			Grid{"Price of a core", "core_price", matrix(6, 8, func(f, q float64) float64 { return 0.116 * math.Exp(-0.8*f) * (1 + q) })},
 			Grid{"Price of a unit", "bandwidth_price", matrix(6, 8, func(f, q float64) float64 { return 0.25 - 0.06*f + 0.05*q })})),
-		"seeds":   must(Compare(pooled())),
-		"episode": must(Episode(timeline)),
+		"gantt-sites": must(Gantt(twoSites())),
+		"seeds":       must(Compare(pooled())),
+		"episode":     must(Episode(timeline)),
 	}
 }
 

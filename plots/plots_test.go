@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -204,6 +205,13 @@ func TestOverlappingTransfersGetRowsOfTheirOwn(t *testing.T) {
 	rowOf := each(bars, func(b bar) int { return int(b.low) })
 	if !slices.Equal(rowOf, []int{0, 1, 0, 2}) || rows != 3 {
 		t.Errorf("rows %v of %v", rowOf, rows)
+	}
+}
+
+func TestAPlanWithoutAGrantHasOnlyItsLanes(t *testing.T) {
+	rows := each(must(Gantt(twoSites())).panels[0].y.ticks, func(tick plot.Tick) string { return tick.Label })
+	if want := []string{"near core 0", "near core 1", "link to far", "far core 0", "far core 1", "far core 2"}; !slices.Equal(rows, want) {
+		t.Errorf("the rows are %q", rows)
 	}
 }
 

@@ -22,7 +22,7 @@ type evalOptions struct {
 	loads                                      numbers
 	usersCSV                                   string
 	json, csv, markdown, latex, grants, singly bool
-	labels                                     labels
+	labels                                     map[string]string
 }
 
 func newEval(s streams) *cobra.Command {
@@ -56,7 +56,7 @@ A saved score is the JSON file that the Python package writes for an agent of yo
 	flags.BoolVar(&o.csv, "csv", false, "print CSV, a row for each policy")
 	flags.BoolVar(&o.markdown, "markdown", false, "print Markdown")
 	flags.BoolVar(&o.latex, "latex", false, "print LaTeX tables for booktabs, with the best in bold")
-	flags.Var(&o.labels, "label", "with --latex, "+labelHelp)
+	flags.Func("label", "with --latex, "+labelHelp, setLabel(&o.labels))
 	flags.BoolVar(&o.singly, "singly", false, "give each seed a row, as JSON and CSV always do")
 	flags.BoolVar(&o.grants, "grants", false, "list every policy's grants, not only the agent's most chosen")
 	flags.StringVar(&o.usersCSV, "users-csv", "", "write a row for each policy and user to `FILE`")
@@ -116,7 +116,7 @@ func (o *evalOptions) write(w io.Writer, reports []*results.Report) error {
 		for i, r := range reports {
 			reports[i] = r.Shown(o.singly)
 		}
-		return results.WriteLaTeX(w, reports, results.Labels(o.labels))
+		return results.WriteLaTeX(w, reports, o.labels)
 	}
 	layout := results.Layout{Markdown: o.markdown, Singly: o.singly, Grants: func(row results.Row) int {
 		const mostChosen = 6

@@ -28,19 +28,3 @@ func (n *numbers) String() string {
 }
 
 func (*numbers) Type() string { return "number" }
-
-// optionalNumber is a flag that stays nil unless it is given.
-type optionalNumber struct{ to **float64 }
-
-func (n optionalNumber) Set(text string) error {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return errors.New("expected a number such as 2.5")
-	}
-	*n.to = &x
-	return nil
-}
-
-func (optionalNumber) String() string { return "" }
-
-func (optionalNumber) Type() string { return "number" }

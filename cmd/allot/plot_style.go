@@ -2,8 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,11 +26,11 @@ func (o *plotOptions) addStyle(cmd *cobra.Command) {
 	flags.StringArrayVar(&st.Panels, "panel", nil, "curves: draw the panel `NAME`: "+strings.Join(plots.CurvePanels(), ", ")+" (repeatable; default: all)")
 	flags.StringVar(&st.TimeUnit, "time-unit", "", "call the unit of time `NAME`, such as s; the numbers stay the same")
 	flags.StringVar(&st.Options.Title, "title", "", "put `TEXT` above the figure")
-	flags.Var((*labels)(&st.Options.Labels), "label", labelHelp)
+	flags.Func("label", labelHelp, setLabel(&st.Options.Labels))
 	for name, axis := range map[string]*plots.Axis{"x": &st.Options.X, "y": &st.Options.Y} {
 		flags.StringVar(&axis.Label, name+"-label", "", "put `TEXT` on the "+name+" axis")
-		flags.Var(optionalNumber{&axis.Min}, name+"-min", "begin the "+name+" axis at `NUMBER`")
-		flags.Var(optionalNumber{&axis.Max}, name+"-max", "end the "+name+" axis at `NUMBER`")
+		flags.Func(name+"-min", "begin the "+name+" axis at `NUMBER`", setEnd(&axis.Min))
+		flags.Func(name+"-max", "end the "+name+" axis at `NUMBER`", setEnd(&axis.Max))
 		flags.BoolVar(&axis.Log, "log-"+name, false, "make the "+name+" axis logarithmic")
 	}
 	_ = cmd.RegisterFlagCompletionFunc("panel", cobra.FixedCompletions(plots.CurvePanels(), cobra.ShellCompDirectiveNoFileComp))
@@ -58,44 +59,44 @@ func checkAxis(name string, a plots.Axis) error {
 	return nil
 }
 
-// metricFlag refuses a wrong name before any work is done.
-type metricFlag results.Metric
+// setEnd reads an end of an axis, which stays nil unless it is given.
+func setEnd(end **float64) func(string) error {
+	return func(text string) error {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+			return errors.New("expected a number such as 2.5")
+		}
+		*end = &x
+		return nil
+	}
+}
 
+// addMetric adds a flag that refuses a wrong name before any work is done.
 func addMetric(cmd *cobra.Command, m *results.Metric, use string) {
-	cmd.Flags().Var((*metricFlag)(m), "metric", use+" the metric `NAME`: "+strings.Join(results.Metrics(), ", ")+" (default: cost)")
+	names := strings.Join(results.Metrics(), ", ")
+	cmd.Flags().Func("metric", use+" the metric `NAME`: "+names+" (default: cost)", func(name string) error {
+		*m = results.Metric(strings.ToLower(name))
+		if !slices.Contains(results.Metrics(), string(*m)) {
+			return errors.New("the metrics are " + names)
+		}
+		return nil
+	})
 	_ = cmd.RegisterFlagCompletionFunc("metric", cobra.FixedCompletions(results.Metrics(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (m *metricFlag) Set(name string) error {
-	name = strings.ToLower(name)
-	if !slices.Contains(results.Metrics(), name) {
-		return fmt.Errorf("the metrics are %s", strings.Join(results.Metrics(), ", "))
-	}
-	*m = metricFlag(name)
-	return nil
-}
-
-func (m *metricFlag) String() string { return string(*m) }
-
-func (*metricFlag) Type() string { return "metric" }
-
-// labels is a repeatable flag of NAME=TEXT. A name may hold = itself, so the last one parts them.
-type labels map[string]string
-
 const labelHelp = "show a policy under another name, as `NAME=TEXT` (repeatable)"
 
-func (l *labels) Set(text string) error {
-	i := strings.LastIndex(text, "=")
-	if i < 1 || i == len(text)-1 {
-		return errors.New("expected NAME=TEXT, as in best-fixed=Static")
+// setLabel reads NAME=TEXT. A name may hold = itself, so the last one parts them.
+func setLabel(labels *map[string]string) func(string) error {
+	return func(text string) error {
+		i := strings.LastIndex(text, "=")
+		if i < 1 || i == len(text)-1 {
+			return errors.New("expected NAME=TEXT, as in best-fixed=Static")
+		}
+		if *labels == nil {
+			*labels = map[string]string{}
+		}
+		(*labels)[text[:i]] = text[i+1:]
+		return nil
 	}
-	if *l == nil {
-		*l = labels{}
-	}
-	(*l)[text[:i]] = text[i+1:]
-	return nil
 }
-
-func (*labels) String() string { return "" }
-
-func (*labels) Type() string { return "label" }

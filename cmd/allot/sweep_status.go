@@ -17,7 +17,7 @@ import (
 type sweepStatusOptions struct {
 	markdown, latex bool
 	metric          results.Metric
-	labels          labels
+	labels          map[string]string
 }
 
 func newSweepStatus(s streams) *cobra.Command {
@@ -38,7 +38,7 @@ a column for each scenario. Saved scores can join that table.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&o.markdown, "markdown", false, "print a Markdown table")
 	flags.BoolVar(&o.latex, "latex", false, "print a LaTeX table for booktabs, with the best in bold")
-	flags.Var(&o.labels, "label", "in that table, "+labelHelp)
+	flags.Func("label", "in that table, "+labelHelp, setLabel(&o.labels))
 	addMetric(cmd, &o.metric, "in that table, give")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "latex")
 	return cmd
@@ -96,7 +96,7 @@ func (o *sweepStatusOptions) writeTable(s streams, dir string, saved run.SavedSc
 	if err != nil {
 		return err
 	}
-	return across.Write(s.out, o.latex, results.Labels(o.labels))
+	return across.Write(s.out, o.latex, o.labels)
 }
 
 func writeRuns(s streams, runs []sweep.Status) error {

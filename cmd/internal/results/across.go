@@ -18,10 +18,10 @@ type Across struct {
 	Loads   bool // a row gives each scenario's load
 }
 
-// rows lists the rows of all reports, agents first.
-func (a Across) rows() []Row {
+// rowsOf lists the rows of all reports, agents first.
+func rowsOf(reports []*Report) []Row {
 	var agents, others []Row
-	for _, r := range a.Reports {
+	for _, r := range reports {
 		for _, row := range r.Policies {
 			if row.Kind == policies.Agent {
 				agents = append(agents, row)
@@ -36,7 +36,7 @@ func (a Across) rows() []Row {
 // Caption says what the Tables hold.
 func (a Across) Caption() string {
 	name := a.Metric.Name(a.Reports...)
-	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(a.rows()))
+	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(rowsOf(a.Reports)))
 	if a.bounded() {
 		text += boundsLegend
 	}
@@ -78,20 +78,17 @@ func introduced(verdicts []string) []string {
 func (a Across) Tables() (tables []display.Table) {
 	const across = 4
 	for reports := range slices.Chunk(a.Reports, across) {
-		t := display.Table{Header: []string{"policy"}}
-		for _, r := range reports {
-			t.Header = append(t.Header, cmp.Or(r.Scenario, a.Metric.Name(r)))
-		}
-		for _, row := range (Across{Reports: reports}).rows() {
+		t := display.Table{Header: line("policy", reports, func(r *Report) string { return cmp.Or(r.Scenario, a.Metric.Name(r)) })}
+		for _, row := range rowsOf(reports) {
 			if !slices.ContainsFunc(t.Rows, func(cells []string) bool { return cells[0] == row.Name }) {
-				t.Add(a.cells(reports, row.Name)...)
+				t.Add(line(row.Name, reports, func(r *Report) string { return a.cell(r.Find(row.Name)) })...)
 			}
 		}
 		if a.bounded() {
 			t.Foot = boundRows(reports...)
 		}
 		if a.Loads {
-			t.Foot = append(t.Foot, loadRow(reports))
+			t.Foot = append(t.Foot, line("load", reports, (*Report).LoadText))
 		}
 		t.MarkLeast()
 		tables = append(tables, t)
@@ -99,27 +96,23 @@ func (a Across) Tables() (tables []display.Table) {
 	return tables
 }
 
-func loadRow(reports []*Report) []string {
-	row := []string{"load"}
+// line is a row of a table with a cell for each report.
+func line(name string, reports []*Report, cell func(*Report) string) []string {
+	cells := []string{name}
 	for _, r := range reports {
-		row = append(row, r.LoadText())
+		cells = append(cells, cell(r))
 	}
-	return row
+	return cells
 }
 
 // LoadText is the report's load, for a table of many scenarios.
 func (r *Report) LoadText() string { return display.Figure(float64(r.Load)) }
 
-func (a Across) cells(reports []*Report, policy string) []string {
-	cells := []string{policy}
-	for _, r := range reports {
-		if row := r.Find(policy); row != nil {
-			cells = append(cells, a.Metric.withInterval(*row))
-		} else {
-			cells = append(cells, "-")
-		}
+func (a Across) cell(row *Row) string {
+	if row == nil {
+		return "-"
 	}
-	return cells
+	return a.Metric.withInterval(*row)
 }
 
 // Write writes the Tables in LaTeX, or else in Markdown.
@@ -133,5 +126,5 @@ func (a Across) Write(w io.Writer, latex bool, labels Labels) error {
 			texts = append(texts, display.EscapeMarkdown(a.Caption()+boldLegend)+"\n\n"+t.Markdown())
 		}
 	}
-	return labels.write(w, texts, a.rows())
+	return labels.write(w, texts, rowsOf(a.Reports))
 }

@@ -75,11 +75,10 @@ func (r *Report) paperTable() display.Table {
 
 // boundRows have a cell for each report.
 func boundRows(reports ...*Report) [][]string {
-	hindsight, fluid := []string{"hindsight bound"}, []string{"fluid bound"}
-	for _, r := range reports {
-		hindsight, fluid = append(hindsight, display.Figure(r.HindsightBound())), append(fluid, display.Figure(float64(r.Bound)))
+	return [][]string{
+		line("hindsight bound", reports, func(r *Report) string { return display.Figure(r.HindsightBound()) }),
+		line("fluid bound", reports, func(r *Report) string { return display.Figure(float64(r.Bound)) }),
 	}
-	return [][]string{hindsight, fluid}
 }
 
 func (m Metric) text(row Row) string {
