@@ -48,7 +48,8 @@ func TestEpisodeAgreesWithItsUsers(t *testing.T) {
 
 	// A longer episode starts with the same users, and shows those who still wait.
 	s.Episode.Users = 600
-	if sc, err = sc.With(t.Context(), s); err != nil {
+	sc, err = sc.With(t.Context(), s)
+	if err != nil {
 		t.Fatal(err)
 	}
 	end := timeline.Moments[len(timeline.Moments)-1]
