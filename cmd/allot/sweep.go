@@ -83,9 +83,6 @@ func (o *sweepOptions) run(ctx context.Context, s streams, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := spec.CheckEvaluation(); err != nil {
-		return err
-	}
 	if o.out == "" {
 		if note := spec.BaseNote(); note != "" {
 			s.console.Notef("%s", note)
@@ -115,14 +112,13 @@ func (o *sweepOptions) run(ctx context.Context, s streams, path string) error {
 }
 
 func (o *sweepOptions) work(ctx context.Context, s streams, study *sweep.Sweep) error {
-	// Planning, tuning and evaluation spread over all cores that Go has, so this is
-	// what makes a worker one core.
+	// The runs, and their planning, tuning and evaluation, spread over all cores that Go has.
 	runtime.GOMAXPROCS(o.workers)
 	if o.shard.Count > 0 {
 		shareCache(study)
 	}
 	study.DrawCurves = report.SaveCurves
-	failed, err := study.Work(ctx, o.shard, o.workers, s.console)
+	failed, err := study.Work(ctx, o.shard, s.console)
 	if ctx.Err() != nil {
 		s.console.Notef("saved; the same command goes on from here")
 	}
@@ -137,7 +133,8 @@ func (o *sweepOptions) work(ctx context.Context, s streams, study *sweep.Sweep) 
 }
 
 func (o *sweepOptions) submit(ctx context.Context, s streams, study *sweep.Sweep) (err error) {
-	if o.cluster.Program, err = os.Executable(); err != nil {
+	o.cluster.Program, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	jobs, err := study.Submit(ctx, o.cluster, s.console)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -69,9 +70,10 @@ func (o *sweepStatusOptions) run(ctx context.Context, s streams, paths []string)
 	runs := study.Status(sweep.Shard{}, queued)
 	if forPaper {
 		err = o.writeTable(s, dir, saved)
-	} else if err = writeRuns(s, runs); err == nil {
+	} else {
+		err = writeRuns(s, runs)
 		_, _ = fmt.Fprintln(s.out)
-		err = writeSummary(s, study)
+		err = cmp.Or(err, writeSummary(s, study))
 	}
 	if err != nil {
 		return err

@@ -51,8 +51,8 @@ func TestCellsTakeRateLinkAndDeadlinesFromTheBase(t *testing.T) {
 		s, err := inFolder(t, t.TempDir(), spec)
 		must(t, err)
 		var got []string
-		for _, task := range s.tasks() {
-			setup, err := s.prepare(t.Context(), task, quiet)
+		for _, one := range s.runs() {
+			setup, err := s.prepare(t.Context(), one, quiet)
 			must(t, err)
 			e := setup.Settings.Env
 			got = append(got, fmt.Sprintf("%.6g %.6g %.6g", e.Arrivals.Rate.Mean(), e.Platform.LinkSpeed, setup.Whole.Profiles()[0].Deadline))
@@ -69,7 +69,7 @@ func TestAnotherBaseChangesTheRuns(t *testing.T) {
 	s, err := inFolder(t, dir, ", graphs: b.json"+grid)
 	must(t, err)
 	must(t, s.Save(t.Context(), false, quiet))
-	work(t, s, Shard{}, 1)
+	work(t, s, Shard{})
 	must(t, os.Link(filepath.Join(dir, "b.json"), filepath.Join(dir, "moved.json")))
 	for spec, want := range map[string]string{
 		", graphs: b.json, platform.edge_speed: 2" + grid: "the base's platform.edge_speed was 4 and is now 2",

@@ -56,7 +56,7 @@ func (s *Sweep) writeResults(w io.Writer) error {
 	for cell := range s.spec.cells {
 		for _, seed := range s.spec.seeds {
 			row := make([]string, len(rows[0]))
-			copy(row, s.row(s.task(cell, seed), baselines))
+			copy(row, s.row(s.cellRun(cell, seed), baselines))
 			rows = append(rows, row)
 		}
 	}
@@ -64,17 +64,17 @@ func (s *Sweep) writeResults(w io.Writer) error {
 }
 
 // row stops short for a run that is not done.
-func (s *Sweep) row(t task, baselines []string) []string {
-	row := []string{path.Join(runsDir, t.name)}
-	for _, value := range t.values {
+func (s *Sweep) row(r cellRun, baselines []string) []string {
+	row := []string{path.Join(runsDir, r.name)}
+	for _, value := range r.values {
 		row = append(row, datafile.Cell(value))
 	}
-	row = append(row, strconv.FormatUint(t.seed, 10))
-	if s.change(t) != "" {
+	row = append(row, strconv.FormatUint(r.seed, 10))
+	if s.change(r) != "" {
 		return append(row, string(Changed))
 	}
-	o, _ := t.outcome()
-	if o.Report == nil && exists(t.path(failureFile)) {
+	o, _ := r.outcome()
+	if o.Report == nil && exists(r.path(failureFile)) {
 		return append(row, string(Failed))
 	} else if o.Report == nil {
 		return append(row, "unfinished")
@@ -84,7 +84,7 @@ func (s *Sweep) row(t task, baselines []string) []string {
 			row = append(row, display.Exact(x))
 		}
 	}
-	r, dqn := o.Report, o.Report.Find(policies.DQN)
+	report, dqn := o.Report, o.Report.Find(policies.DQN)
 	unstable := ""
 	if dqn != nil {
 		unstable = strconv.FormatBool(dqn.Unstable)
@@ -92,16 +92,16 @@ func (s *Sweep) row(t task, baselines []string) []string {
 		none := math.NaN()
 		dqn = &results.Row{Response: none, Wait: none, P95: none, P99: none, Cost: none, Energy: none, Missed: results.Number(none)}
 	}
-	row = append(row, string(Done), strconv.Itoa(t.settings.Agent.Train.Steps))
-	numbers(r.Rate, float64(r.Load), r.LinkSpeed, float64(o.Validation), dqn.Response)
+	row = append(row, string(Done), strconv.Itoa(r.settings.Agent.Train.Steps))
+	numbers(report.Rate, float64(report.Load), report.LinkSpeed, float64(o.Validation), dqn.Response)
 	row = append(row, dqn.CI95.Cells()...)
-	numbers(dqn.Wait, dqn.P95, dqn.Cost, cost(r.Holdout, policies.DQN))
-	row = append(row, unstable, r.Rival)
+	numbers(dqn.Wait, dqn.P95, dqn.Cost, cost(report.Holdout, policies.DQN))
+	row = append(row, unstable, report.Rival)
 	row = append(row, dqn.Versus.Cells()...)
 	for _, name := range baselines {
-		numbers(cost(r, name))
+		numbers(cost(report, name))
 	}
-	numbers(float64(r.Bound), r.HindsightBound(), float64(dqn.Missed), dqn.Energy, dqn.P99)
+	numbers(float64(report.Bound), report.HindsightBound(), float64(dqn.Missed), dqn.Energy, dqn.P99)
 	return append(row, strconv.FormatFloat(o.Seconds, 'f', 2, 64))
 }
 

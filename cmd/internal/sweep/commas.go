@@ -44,5 +44,5 @@ func (p *specParser) checkCommas(axis settings.Assignment) error {
 func couldBeOneValue(key, text string) bool {
 	var s settings.Settings
 	return thousands.MatchString(text) ||
-		commaNumber.MatchString(text) && s.Set(key, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}, "") == nil
+		commaNumber.MatchString(text) && s.Set(key, textNode(text), "") == nil
 }

@@ -1,10 +1,7 @@
 package sweep
 
 import (
-	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/allot-rl/allot/cmd/internal/settings"
 	"github.com/allot-rl/allot/env"
@@ -19,22 +16,24 @@ const lastWithoutBase = 2
 
 // oldDefaults are the values that every preset had in a format, of the keys whose default has
 // changed in some preset since.
-func oldDefaults(format int) map[string]string {
-	values := map[string]string{}
-	if format <= 2 {
-		values["queue.depth"] = "100"
+func oldDefaults(format int) (sets []settings.Assignment) {
+	for _, old := range []struct {
+		lastFormat int
+		key, value string
+	}{
+		{2, "queue.depth", "100"},
+		{1, overlapKey, "0"},
+		{1, "episode.users", "1000"},
+		{1, "episode.warmup", "0"},
+		{1, "platform.compute_power", "0.9"},
+		{1, "platform.send_power", "1.3"},
+		{1, "platform.receive_power", "1"},
+	} {
+		if format <= old.lastFormat {
+			sets = append(sets, settings.Assignment{Key: old.key, Value: textNode(old.value)})
+		}
 	}
-	if format == 1 {
-		maps.Copy(values, map[string]string{
-			overlapKey:               "0",
-			"episode.users":          "1000",
-			"episode.warmup":         "0",
-			"platform.compute_power": "0.9",
-			"platform.send_power":    "1.3",
-			"platform.receive_power": "1",
-		})
-	}
-	return values
+	return sets
 }
 
 // inFormat returns the spec as a sweep of that format means it.
@@ -42,35 +41,7 @@ func (s *Spec) inFormat(format int) (*Spec, error) {
 	if format == manifestFormat {
 		return s, nil
 	}
-	root, err := settings.Parse(s.text, s.path)
-	if err != nil {
-		return nil, err
-	}
-	var given specParser
-	if err := given.readParts(root); err != nil {
-		return nil, err
-	}
-	if given.derive == fromBase {
-		return nil, fmt.Errorf("the spec says derive: %s, but in a sweep of format %d each cell derives its own; choose another --out", fromBase, format)
-	}
-	old := *s
-	old.cells = slices.Clone(s.cells)
-	for i := range old.cells {
-		c, sets := &old.cells[i], slices.Concat(given.base, given.grid)
-		if s.variants > 0 {
-			sets = append(sets, given.variants[i*s.variants/len(s.cells)].sets...)
-		}
-		for key, value := range oldDefaults(format) {
-			if find(sets, key) != nil {
-				continue
-			}
-			if err := c.settings.Assign(key + "=" + value); err != nil {
-				return nil, err
-			}
-		}
-		c.base = nil
-	}
-	return &old, nil
+	return parseSpec(s.text, s.name, s.path, format)
 }
 
 // oldAutoLink is what auto comes to up to the format lastWithoutBase: the data of all graphs,

@@ -51,7 +51,6 @@ type Sweep struct {
 	DrawCurves run.DrawCurves // for the runs that this process trains; may be nil
 
 	dir    string
-	format int
 	spec   *Spec
 	inputs []inputs // by cell
 }
@@ -71,17 +70,14 @@ func Open(dir string) (*Sweep, error) {
 	case m.Format < 1 || m.Format > manifestFormat:
 		return nil, fmt.Errorf("%s has format %d, but this allot reads 1 to %d", path, m.Format, manifestFormat)
 	}
-	spec, err := parseSpec([]byte(m.Spec), "the spec in "+path, m.Path)
-	if err == nil {
-		spec, err = spec.inFormat(m.Format)
-	}
+	spec, err := parseSpec([]byte(m.Spec), "the spec in "+path, m.Path, m.Format)
 	if err != nil {
 		return nil, err
 	}
 	if len(m.Inputs) != len(spec.cells) {
 		return nil, fmt.Errorf("%s is damaged: it has inputs for %d of %d cells", path, len(m.Inputs), len(spec.cells))
 	}
-	return &Sweep{dir: dir, format: m.Format, spec: spec, inputs: m.Inputs}, nil
+	return &Sweep{dir: dir, spec: spec, inputs: m.Inputs}, nil
 }
 
 // CacheDir is a place for tables and tuned rivals that every worker can reach.
@@ -90,8 +86,8 @@ func (s *Sweep) CacheDir() string { return filepath.Join(s.dir, cacheDir) }
 // ResultsPath is the path of results.csv.
 func (s *Sweep) ResultsPath() string { return filepath.Join(s.dir, resultsFile) }
 
-// task is one run of a sweep.
-type task struct {
+// cellRun is one run of a cell.
+type cellRun struct {
 	*cell
 	seed      uint64
 	baselines []string // as in the spec
@@ -100,26 +96,26 @@ type task struct {
 	folder    run.Folder
 }
 
-func (s *Sweep) task(cell int, seed uint64) task {
+func (s *Sweep) cellRun(cell int, seed uint64) cellRun {
 	c := &s.spec.cells[cell]
 	name := fmt.Sprintf("%s/seed-%d", c.folder, seed)
-	return task{c, seed, s.spec.baselines, s.inputs[cell], name, run.Folder(filepath.Join(s.dir, runsDir, name))}
+	return cellRun{c, seed, s.spec.baselines, s.inputs[cell], name, run.Folder(filepath.Join(s.dir, runsDir, name))}
 }
 
-// tasks lists the runs seed by seed, so that workers side by side tune the rivals
+// runs lists the runs seed by seed, so that workers side by side tune the rivals
 // of different cells, and a sweep that is cut short has something of every cell.
-func (s *Sweep) tasks() (tasks []task) {
+func (s *Sweep) runs() (runs []cellRun) {
 	for _, seed := range s.spec.seeds {
 		for cell := range s.spec.cells {
-			tasks = append(tasks, s.task(cell, seed))
+			runs = append(runs, s.cellRun(cell, seed))
 		}
 	}
-	return tasks
+	return runs
 }
 
-func (t task) path(name string) string { return filepath.Join(string(t.folder), name) }
+func (r cellRun) path(name string) string { return filepath.Join(string(r.folder), name) }
 
-func (t task) done() bool { return exists(t.path(outcomeFile)) }
+func (r cellRun) done() bool { return exists(r.path(outcomeFile)) }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

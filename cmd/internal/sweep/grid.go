@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,26 +31,27 @@ type choice struct {
 	sets      []settings.Assignment
 }
 
-// cells multiplies the grid out. The last key changes fastest.
-func (p *specParser) cells(seeds int) ([]cell, error) {
+// multiply makes the cells. The last key changes fastest.
+func (p *specParser) multiply() error {
+	seeds := len(p.seeds)
 	if find(p.grid, "arrivals.load") != nil {
 		if rate := find(p.grid, "arrivals.rate"); rate != nil {
-			return nil, p.errorf(rate.Line, "arrivals.load and arrivals.rate overrule each other; sweep one of them")
+			return p.errorf(rate.Line, "arrivals.load and arrivals.rate overrule each other; sweep one of them")
 		}
 	}
 	rows := [][]choice{nil}
 	if len(p.variants)*seeds > maxRuns {
-		return nil, fmt.Errorf("%s: the sweep has more than %d runs", p.name, maxRuns)
+		return fmt.Errorf("%s: the sweep has more than %d runs", p.name, maxRuns)
 	} else if p.variants != nil {
 		rows = slices.Collect(slices.Chunk(p.variants, 1))
 	}
 	for _, axis := range p.grid {
 		choices, err := p.choices(axis)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(rows)*len(choices)*seeds > maxRuns {
-			return nil, p.errorf(axis.Line, "the sweep has more than %d runs", maxRuns)
+			return p.errorf(axis.Line, "the sweep has more than %d runs", maxRuns)
 		}
 		var longer [][]choice
 		for _, row := range rows {
@@ -59,14 +61,14 @@ func (p *specParser) cells(seeds int) ([]cell, error) {
 		}
 		rows = longer
 	}
-	cells := make([]cell, len(rows))
-	for i, row := range rows {
-		var err error
-		if cells[i], err = p.cell(row); err != nil {
-			return nil, err
+	for _, row := range rows {
+		c, err := p.cell(row)
+		if err != nil {
+			return err
 		}
+		p.cells = append(p.cells, c)
 	}
-	return cells, nil
+	return nil
 }
 
 func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ error) {
@@ -91,6 +93,7 @@ func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ erro
 	return choices, nil
 }
 
+// asWritten spells a list of one as its item, and a site as {name: lab, cores: 10}.
 func asWritten(node *yaml.Node) string {
 	var texts []string
 	for _, item := range items(node) {
@@ -102,7 +105,6 @@ func asWritten(node *yaml.Node) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// itemAsWritten spells a site as {name: lab, cores: 10}.
 func itemAsWritten(node *yaml.Node) string {
 	switch node.Kind {
 	case yaml.AliasNode:
@@ -134,7 +136,7 @@ func (p *specParser) cell(row []choice) (c cell, err error) {
 	if err != nil {
 		return c, err
 	}
-	if p.derive != inEachCell {
+	if p.derive != inEachCell && p.format > lastWithoutBase {
 		// A preset is a scenario of its own, so each has its own base.
 		base, err := p.settings(preset, p.base)
 		if err != nil {
@@ -154,13 +156,13 @@ func (p *specParser) cell(row []choice) (c cell, err error) {
 
 // settings lays assignments over a preset, which may be nil, and stands for any among them.
 func (p *specParser) settings(preset *settings.Assignment, sets []settings.Assignment) (settings.Settings, error) {
-	sets = slices.DeleteFunc(slices.Clone(sets), func(a settings.Assignment) bool { return a.Key == "preset" || a.Key == seedKey })
+	sets = slices.DeleteFunc(slices.Concat(oldDefaults(p.format), sets), func(a settings.Assignment) bool { return a.Key == "preset" || a.Key == seedKey })
 	if preset != nil {
 		sets = slices.Insert(sets, 0, *preset)
 	}
 	s := settings.Default()
 	for _, a := range sets {
-		if err := s.Set(a.Key, a.Value, p.dir); err != nil {
+		if err := s.Set(a.Key, a.Value, filepath.Dir(p.path)); err != nil {
 			return s, p.errorf(a.Line, "%w", err)
 		}
 	}

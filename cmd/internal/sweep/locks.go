@@ -23,46 +23,32 @@ func (s *Sweep) locked(ctx context.Context, warn func(string), f func() error) e
 
 // lockPath lies beside the run's folder, which can so be moved under the lock. It
 // is hidden, so that seed-* names nothing but runs.
-func (t task) lockPath() string {
-	cell, name := filepath.Split(string(t.folder))
+func (r cellRun) lockPath() string {
+	cell, name := filepath.Split(string(r.folder))
 	return filepath.Join(cell, "."+name+".lock")
 }
 
-// oldLockPath is the lock of a worker that knows only format 1, and may still be at work.
-func (t task) oldLockPath() string { return string(t.folder) + ".lock" }
-
 // claim takes the run's lock. If another worker has it, it waits or else returns run.ErrBusy.
-func (t task) claim(ctx context.Context, wait bool) (unlock func(), err error) {
-	take := func(path string) (func(), error) {
-		if wait {
-			return filelock.Wait(ctx, path, nil)
-		}
-		unlock, err := filelock.Try(path, nil)
-		if errors.Is(err, filelock.ErrHeld) {
-			err = run.ErrBusy
-		}
-		return unlock, err
+func (r cellRun) claim(ctx context.Context, wait bool) (unlock func(), err error) {
+	if wait {
+		return filelock.Wait(ctx, r.lockPath(), nil)
 	}
-	if exists(t.oldLockPath()) {
-		unlock, err := take(t.oldLockPath())
-		if err != nil {
-			return nil, err
-		}
-		unlock()
-		_ = os.Remove(t.oldLockPath())
+	unlock, err = filelock.Try(r.lockPath(), nil)
+	if errors.Is(err, filelock.ErrHeld) {
+		err = run.ErrBusy
 	}
-	return take(t.lockPath())
+	return unlock, err
 }
 
 // claimed reports whether a worker has the run. It needs no right to write.
-func (t task) claimed() bool { return filelock.Held(t.lockPath()) || filelock.Held(t.oldLockPath()) }
+func (r cellRun) claimed() bool { return filelock.Held(r.lockPath()) }
 
-// removeOldLocks clears away those that nobody holds, also of runs that the spec no longer names.
+// removeOldLocks clears away those of format 1, which are not hidden.
 func (s *Sweep) removeOldLocks() {
 	names, _ := fs.Glob(os.DirFS(s.dir), runsDir+"/*/seed-*.lock")
 	for _, name := range names {
 		path := filepath.Join(s.dir, name)
-		if info, err := os.Stat(path); err == nil && info.Size() == 0 && !filelock.Held(path) {
+		if info, err := os.Stat(path); err == nil && info.Size() == 0 {
 			_ = os.Remove(path)
 		}
 	}

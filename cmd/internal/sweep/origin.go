@@ -27,18 +27,18 @@ type origin struct {
 
 const episodesKey = "episodes"
 
-func (s *Sweep) origin(t task) origin {
-	o := origin{Inputs: t.inputs, Base: t.baseValues(), Settings: map[string]string{episodesKey: strconv.Itoa(s.spec.episodes)}}
+func (s *Sweep) origin(r cellRun) origin {
+	o := origin{Inputs: r.inputs, Base: r.baseValues(), Settings: map[string]string{episodesKey: strconv.Itoa(s.spec.episodes)}}
 	for _, key := range settings.Keys() {
 		if key != "graphs" && key != "arrivals.trace" && key != seedKey {
-			o.Settings[key], _ = t.settings.Value(key)
+			o.Settings[key], _ = r.settings.Value(key)
 		}
 	}
-	if s.spec.variants > 0 {
-		o.Variant = t.values[0]
+	if s.spec.variants != nil {
+		o.Variant = r.values[0]
 	}
 	// Value gives these as 1000 and 0, though in a large pool they come to more.
-	episode := t.settings.Env.Episode
+	episode := r.settings.Env.Episode
 	if episode.AutoUsers {
 		o.Settings["episode.users"] = "auto"
 	}
@@ -59,24 +59,26 @@ func VariantOf(f run.Folder) string {
 
 // change says how a run that has begun differs from what the spec asks for now,
 // or "" if it does not.
-func (s *Sweep) change(t task) string {
-	if !t.folder.Exists() && !t.done() {
+func (s *Sweep) change(r cellRun) string {
+	if !r.folder.Exists() && !r.done() {
 		return ""
 	}
 	var was origin
-	if err := readJSON(t.path(originFile), &was); err != nil {
+	if err := readJSON(r.path(originFile), &was); err != nil {
 		return "its " + originFile + " cannot be read"
 	}
-	now := s.origin(t)
+	now := s.origin(r)
 	if _, known := was.Settings[overlapKey]; !known {
 		delete(now.Settings, overlapKey) // the run took turns, and its state resumes so whatever is set
 	}
-	defaults := oldDefaults(s.format)
+	defaults := oldDefaults(s.spec.format)
 	for _, key := range append(settings.Keys(), episodesKey) {
 		before, known := was.Settings[key]
 		if !known { // a setting that is newer than the run
 			before, _ = settings.Default().Value(key)
-			before = cmp.Or(defaults[key], before)
+			if old := find(defaults, key); old != nil {
+				before = old.Value.Value
+			}
 		}
 		value, compared := now.Settings[key]
 		if compared && before != value {
@@ -96,5 +98,5 @@ func (s *Sweep) change(t task) string {
 	case was.Inputs.Base != now.Inputs.Base:
 		return "the base's graphs or trace have changed"
 	}
-	return t.foreign(was, now)
+	return r.foreign(was, now)
 }

@@ -20,20 +20,20 @@ import (
 // Plan reads the inputs of a spec that is to run in dir, and writes nothing. A cell
 // that cannot run is a warning here and a failed run later, unless all are so.
 func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
-	was, err := manifestOf(dir)
+	format, err := formatOf(dir)
 	if err != nil {
 		return nil, err
 	}
-	if note := spec.BaseNote(); note != "" && was.Format <= lastWithoutBase {
-		c.Notef("%s has format %d, so each cell derives its own rate, link and deadlines; a new --out takes them from the base", dir, was.Format)
+	if note := spec.BaseNote(); note != "" && format <= lastWithoutBase {
+		c.Notef("%s has format %d, so each cell derives its own rate, link and deadlines; a new --out takes them from the base", dir, format)
 	} else if note != "" {
 		c.Notef("%s", note)
 	}
-	spec, err = spec.inFormat(was.Format)
+	spec, err = spec.inFormat(format)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{dir: dir, format: was.Format, spec: spec, inputs: make([]inputs, len(spec.cells))}
+	s := &Sweep{dir: dir, spec: spec, inputs: make([]inputs, len(spec.cells))}
 	known := inputReader{}
 	var faults []error
 	for i := range spec.cells {
@@ -46,7 +46,7 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 		}
 		err = fmt.Errorf("%s: %w", cell.label, err)
 		// Its runs would count as changed, though all that is known is that a file is away.
-		if slices.ContainsFunc(spec.seeds, func(seed uint64) bool { return s.task(i, seed).folder.Exists() }) {
+		if slices.ContainsFunc(spec.seeds, func(seed uint64) bool { return s.cellRun(i, seed).folder.Exists() }) {
 			return nil, err
 		}
 		faults = append(faults, err)
@@ -70,7 +70,7 @@ func (s *Spec) checkScoring(c *cell) error {
 			return fmt.Errorf("baselines: %w", err)
 		}
 	}
-	return s.evaluation().Check(c.settings.Env.Episode)
+	return nil
 }
 
 // evaluation names the users that every run is scored on.
@@ -80,8 +80,8 @@ func (s *Spec) evaluation() results.Options {
 	return o
 }
 
-// CheckEvaluation fails if a cell's evaluation would be past its limit.
-func (s *Spec) CheckEvaluation() error {
+// checkEvaluation fails if a cell's evaluation would be past its limit.
+func (s *Spec) checkEvaluation() error {
 	for _, c := range s.cells {
 		if err := s.evaluation().Check(c.settings.Env.Episode); err != nil {
 			return fmt.Errorf("%s: %w", c.label, err)
@@ -90,17 +90,17 @@ func (s *Spec) CheckEvaluation() error {
 	return nil
 }
 
-// manifestOf is that of the sweep in dir, or the start of a new one's.
-func manifestOf(dir string) (manifest, error) {
+// formatOf is that of the sweep in dir, or else that of a new one.
+func formatOf(dir string) (int, error) {
 	var m manifest
 	if readJSON(filepath.Join(dir, manifestFile), &m) != nil || m.Format < 1 {
-		return manifest{Format: manifestFormat}, nil
+		return manifestFormat, nil
 	}
 	if m.Format > manifestFormat {
-		_, err := Open(dir)
-		return m, err
+		_, err := Open(dir) // which words the refusal
+		return 0, err
 	}
-	return m, nil
+	return m.Format, nil
 }
 
 // Check fails if the folder holds anything that does not belong to this spec.
@@ -110,8 +110,8 @@ func (s *Sweep) Check() error {
 		return err
 	}
 	const advice = "restore it, choose another --out, or give --force, which keeps the old runs"
-	if old, err := Open(s.dir); err == nil && !sameSet(old.spec.keys, s.spec.keys) &&
-		slices.ContainsFunc(old.tasks(), func(t task) bool { return t.folder.Exists() }) {
+	if old, err := Open(s.dir); err == nil && !slices.Equal(distinct(old.spec.keys), distinct(s.spec.keys)) &&
+		slices.ContainsFunc(old.runs(), func(r cellRun) bool { return r.folder.Exists() }) {
 		return fmt.Errorf("the spec has changed: %s sweeps [%s], not [%s]; %s",
 			s.dir, strings.Join(old.spec.keys, ", "), strings.Join(s.spec.keys, ", "), advice)
 	}
@@ -119,10 +119,6 @@ func (s *Sweep) Check() error {
 		return fmt.Errorf("the spec, its input or the run's folder has changed for %s in %s: %s; %s", display.Count(len(changed), "run"), s.dir, why, advice)
 	}
 	return nil
-}
-
-func sameSet(a, b []string) bool {
-	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // checkFree keeps a new sweep from replacing someone's files.
@@ -142,15 +138,14 @@ func (s *Sweep) checkFree() error {
 }
 
 // changed lists the runs that are not what the spec asks for, with the first one's reason.
-func (s *Sweep) changed() (tasks []task, why string) {
-	for _, t := range s.tasks() {
-		if change := s.change(t); change != "" {
-			if tasks = append(tasks, t); why == "" {
-				why = t.name + ": " + change
-			}
+func (s *Sweep) changed() (runs []cellRun, why string) {
+	for _, r := range s.runs() {
+		if change := s.change(r); change != "" {
+			runs = append(runs, r)
+			why = cmp.Or(why, r.name+": "+change)
 		}
 	}
-	return tasks, why
+	return runs, why
 }
 
 // Save makes the folder this spec's. With force, runs of another spec are moved aside.
@@ -171,7 +166,7 @@ func (s *Sweep) Save(ctx context.Context, force bool, c *console.Console) error 
 		}
 		s.tellDropped(c)
 		s.removeOldLocks()
-		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.format, s.spec.path, string(s.spec.text), s.inputs})
+		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.spec.format, s.spec.path, string(s.spec.text), s.inputs})
 	})
 }
 
@@ -180,21 +175,21 @@ func (s *Sweep) moveAside(c *console.Console) error {
 	if len(changed) == 0 {
 		return nil
 	}
-	for _, t := range changed {
-		if t.claimed() {
-			return fmt.Errorf("%s: %w", t.folder, run.ErrBusy)
+	for _, r := range changed {
+		if r.claimed() {
+			return fmt.Errorf("%s: %w", r.folder, run.ErrBusy)
 		}
 	}
 	aside, err := run.NewFolder(filepath.Join(s.dir, replacedDir))
 	if err != nil {
 		return err
 	}
-	for _, t := range changed {
-		to := filepath.Join(string(aside), t.name)
+	for _, r := range changed {
+		to := filepath.Join(string(aside), r.name)
 		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 			return err
 		}
-		if err := os.Rename(string(t.folder), to); err != nil {
+		if err := os.Rename(string(r.folder), to); err != nil {
 			return err
 		}
 	}
@@ -208,11 +203,11 @@ func (s *Sweep) tellDropped(c *console.Console) {
 		return
 	}
 	kept, dropped := map[string]bool{}, 0
-	for _, t := range s.tasks() {
-		kept[t.name] = true
+	for _, r := range s.runs() {
+		kept[r.name] = true
 	}
-	for _, t := range old.tasks() {
-		if !kept[t.name] && t.folder.Exists() {
+	for _, r := range old.runs() {
+		if !kept[r.name] && r.folder.Exists() {
 			dropped++
 		}
 	}

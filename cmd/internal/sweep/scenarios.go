@@ -20,7 +20,7 @@ type Scenario struct {
 
 // Scenarios groups the cells that have a finished run, in the order of the spec.
 func (s *Study) Scenarios() (all []Scenario) {
-	labels := s.Labels(func(key string) bool { return !run.IsAgentKey(key) })
+	labels := s.Labels(isScenarioKey)
 	for i, c := range s.Cells {
 		if len(c.Done()) == 0 {
 			continue
@@ -33,6 +33,8 @@ func (s *Study) Scenarios() (all []Scenario) {
 	}
 	return all
 }
+
+func isScenarioKey(key string) bool { return !run.IsAgentKey(key) }
 
 // Labels names each cell by its values of the varied keys that count. Variants that
 // share a scenario are not told apart.
@@ -57,7 +59,8 @@ func (s *Study) Labels(counts func(key string) bool) []string {
 func (s *Study) nameAgents() {
 	for i, settings := range s.Labels(run.IsAgentKey) {
 		c := &s.Cells[i]
-		if c.Agent = cmp.Or(c.Variant, settings, policies.DQN); c.Variant != "" && settings != "" {
+		c.Agent = cmp.Or(c.Variant, settings, policies.DQN)
+		if c.Variant != "" && settings != "" {
 			c.Agent += ", " + settings
 		}
 	}
@@ -67,13 +70,13 @@ func (s *Study) nameAgents() {
 func (s *Spec) peers(cell int) string {
 	var names []string
 	// The variant changes slowest.
-	for i, step := 0, len(s.cells)/max(s.variants, 1); i < s.variants; i++ {
+	for i, step := 0, len(s.cells)/max(len(s.variants), 1); i < len(s.variants); i++ {
 		other := s.cells[i*step+cell%step]
 		if reflect.DeepEqual(scenarioOf(other.settings), scenarioOf(s.cells[cell].settings)) {
 			names = append(names, other.values[0])
 		}
 	}
-	if len(names) == s.variants {
+	if len(names) == len(s.variants) {
 		return ""
 	}
 	return strings.Join(names, " and ")

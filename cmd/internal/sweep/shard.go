@@ -33,11 +33,11 @@ func (s *Shard) String() string {
 // Type names the flag's value in help.
 func (*Shard) Type() string { return "I/N" }
 
-func (s *Shard) of(all []task) (tasks []task) {
-	for i, t := range all {
+func (s *Shard) of(all []cellRun) (runs []cellRun) {
+	for i, r := range all {
 		if i%max(s.Count, 1) == s.Index {
-			tasks = append(tasks, t)
+			runs = append(runs, r)
 		}
 	}
-	return tasks
+	return runs
 }

@@ -45,19 +45,9 @@ var scriptText string
 
 var script = template.Must(template.New(scriptFile).Funcs(template.FuncMap{"quote": console.Quote}).Parse(scriptText))
 
-// Job is a job array that Slurm has taken.
-type Job struct {
-	ID     string
-	sbatch *submission
-}
-
-// Wait returns when the job's sbatch has ended, which it does at once unless it has the
-// option --wait. If ctx ends first, the job goes on.
-func (j Job) Wait(ctx context.Context) error { return j.sbatch.wait(ctx) }
-
 // Submit gives Slurm the runs that are neither done nor with it already, and
 // returns the job arrays, also those before a failure.
-func (s *Sweep) Submit(ctx context.Context, o Slurm, c *console.Console) (jobs []Job, _ error) {
+func (s *Sweep) Submit(ctx context.Context, o Slurm, c *console.Console) (jobs []*Job, _ error) {
 	size, err := leastArraySize(ctx, clustersOf(o.Extra))
 	if err != nil {
 		return nil, err
@@ -74,22 +64,22 @@ func (s *Sweep) Submit(ctx context.Context, o Slurm, c *console.Console) (jobs [
 		return nil, err
 	}
 	var names []string
-	for _, t := range s.tasks() {
-		if !queued[t.name] && t.needed() {
-			names = append(names, t.name)
+	for _, r := range s.runs() {
+		if !queued[r.name] && r.needed() {
+			names = append(names, r.name)
 		}
 	}
 	for part := range slices.Chunk(names, size) {
-		sub, err := s.submitArray(ctx, o, part)
+		job, err := s.submitArray(ctx, o, part)
 		if err != nil {
 			return jobs, err
 		}
-		jobs = append(jobs, Job{sub.job, sub})
+		jobs = append(jobs, job)
 		where := ""
-		if sub.cluster != "" {
-			where = " on cluster " + sub.cluster
+		if job.cluster != "" {
+			where = " on cluster " + job.cluster
 		}
-		c.Notef("submitted %s as job array %s%s", display.Count(len(part), "run"), sub.job, where)
+		c.Notef("submitted %s as job array %s%s", display.Count(len(part), "run"), job.ID, where)
 	}
 	if len(queued) > 0 {
 		c.Notef("Slurm already has %s", display.Count(len(queued), "run"))
@@ -135,7 +125,7 @@ func arraySize(config string) (int, error) {
 	return slices.Min(limits), nil
 }
 
-func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (*submission, error) {
+func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (*Job, error) {
 	dir, err := filepath.Abs(s.dir)
 	if err != nil {
 		return nil, err
@@ -166,11 +156,11 @@ func (s *Sweep) submitArray(ctx context.Context, o Slurm, names []string) (*subm
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	sub, err := sbatch(slices.Concat(args, o.Extra, []string{path})...)
+	job, err := sbatch(slices.Concat(args, o.Extra, []string{path})...)
 	if err != nil {
 		return nil, err
 	}
-	return sub, writeJSON(filepath.Join(string(folder), arrayFile), array{sub.job, &sub.cluster, names})
+	return job, writeJSON(filepath.Join(string(folder), arrayFile), array{job.ID, &job.cluster, names})
 }
 
 const jobName = "allot-sweep"

@@ -24,10 +24,10 @@ func askCluster(ctx context.Context, cluster, name string, args ...string) (stri
 	return string(out), cmd.explain(ctx, err)
 }
 
-// submission is an sbatch that has named its job, and may still be waiting for it.
-type submission struct {
-	job, cluster string
-	cmd          *slurmCommand
+// Job is a job array that Slurm has taken. Its sbatch may still be waiting for it.
+type Job struct {
+	ID, cluster string
+	sbatch      *slurmCommand
 }
 
 // jobID matches the line that sbatch --parsable prints: ID, or ID;CLUSTER.
@@ -36,7 +36,7 @@ var jobID = regexp.MustCompile(`^(\d+)(?:;(\S*))?$`)
 // sbatch returns as soon as the job has an id. It takes no context, as an interrupt must
 // not come between a job's submission and its record. It keeps the user's defaults, such
 // as SBATCH_ACCOUNT, but waits only if the command line asks for that.
-func sbatch(args ...string) (*submission, error) {
+func sbatch(args ...string) (*Job, error) {
 	ctx := context.Background()
 	cmd := newSlurmCommand(ctx, []string{"SBATCH_WAIT="}, "sbatch", args...)
 	out, err := cmd.StdoutPipe()
@@ -49,17 +49,19 @@ func sbatch(args ...string) (*submission, error) {
 	var said []string
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if found := jobID.FindStringSubmatch(lines.Text()); found != nil {
-			return &submission{found[1], found[2], cmd}, nil
+			return &Job{found[1], found[2], cmd}, nil
 		}
 		said = append(said, lines.Text())
 	}
 	return nil, cmp.Or(cmd.explain(ctx, cmd.Wait()), fmt.Errorf("sbatch gave no job id, but %q", strings.Join(said, "\n")))
 }
 
-func (s *submission) wait(ctx context.Context) error {
-	stop := context.AfterFunc(ctx, func() { _ = s.cmd.Process.Kill() })
+// Wait returns when the job's sbatch has ended, which it does at once unless it has the
+// option --wait. If ctx ends first, the job goes on.
+func (j *Job) Wait(ctx context.Context) error {
+	stop := context.AfterFunc(ctx, func() { _ = j.sbatch.Process.Kill() })
 	defer stop()
-	return s.cmd.explain(ctx, s.cmd.Wait())
+	return j.sbatch.explain(ctx, j.sbatch.Wait())
 }
 
 var clustersOption = regexp.MustCompile(`(?:^| )(?:--clusters?[= ]|-M ?)(\S+)`)

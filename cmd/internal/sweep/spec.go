@@ -30,16 +30,18 @@ const (
 
 // Spec is a sweep's YAML file, with its grid multiplied out.
 type Spec struct {
-	path        string // absolute, as the spec's own paths are relative to it
-	text        []byte
-	keys        []string // VariantKey if there are variants, and those of the grid
-	variants    int
-	variantKeys []string // the settings that variants give
-	baselines   []string // nil for each scenario's usual ones
-	cells       []cell
-	seeds       []uint64
-	episodes    int   // of each run's evaluation
-	doubt       error // refuses a new sweep, but not one that is stored
+	name   string // the file as errors call it
+	path   string // absolute, as the spec's own paths are relative to it
+	text   []byte
+	format int // of the sweep, whose defaults it has
+
+	keys      []string // VariantKey if there are variants, and those of the grid
+	variants  []choice
+	baselines []string // nil for each scenario's usual ones
+	cells     []cell
+	seeds     []uint64
+	episodes  int   // of each run's evaluation
+	doubt     error // refuses a new sweep, but not one that is stored
 }
 
 // ReadSpec reads a spec. It reads none of the files that the spec names.
@@ -52,54 +54,47 @@ func ReadSpec(path string) (*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := parseSpec(text, path, absolute)
+	s, err := parseSpec(text, path, absolute, manifestFormat)
 	if err != nil {
 		return nil, err
 	}
-	if s.doubt != nil {
-		return nil, s.doubt
-	}
-	return s, nil
+	return s, cmp.Or(s.doubt, s.checkEvaluation())
 }
 
 // specParser holds a spec's parts until all are known, as their order is free.
 type specParser struct {
-	name, dir  string // the file as errors call it, and its folder
-	base, grid []settings.Assignment
-	seeds      *settings.Assignment
-	steps      *settings.Assignment
-	variants   []choice
-	baselines  []string
-	episodes   int
-	derive     string // fromBase, inEachCell, or "" if the spec does not say
+	*Spec
+	base, grid        []settings.Assignment
+	givenSeeds, steps *settings.Assignment
+	derive            string // fromBase, inEachCell, or "" if the spec does not say
 }
 
-func parseSpec(text []byte, name, absolute string) (*Spec, error) {
+func parseSpec(text []byte, name, absolute string, format int) (*Spec, error) {
 	root, err := settings.Parse(text, name)
 	if err != nil {
 		return nil, err
 	}
-	p := &specParser{name: name, dir: filepath.Dir(absolute), episodes: results.DefaultOptions().Episodes}
+	p := &specParser{Spec: &Spec{name: name, path: absolute, text: text, format: format, episodes: results.DefaultOptions().Episodes}}
 	if err := p.readParts(root); err != nil {
 		return nil, err
 	}
-	s := &Spec{path: absolute, text: text, episodes: p.episodes, variants: len(p.variants), variantKeys: p.variantKeys(), baselines: p.baselines}
-	if s.seeds, err = p.readSeeds(); err != nil {
+	if p.derive == fromBase && format <= lastWithoutBase {
+		return nil, fmt.Errorf("the spec says derive: %s, but in a sweep of format %d each cell derives its own; choose another --out", fromBase, format)
+	}
+	p.seeds, err = p.readSeeds()
+	if err := cmp.Or(err, p.checkVariants()); err != nil {
 		return nil, err
 	}
-	if err := p.checkVariants(); err != nil {
-		return nil, err
-	}
-	if s.variants > 0 {
-		s.keys = []string{VariantKey}
+	if p.variants != nil {
+		p.keys = []string{VariantKey}
 	}
 	for _, axis := range p.grid {
-		s.keys, s.doubt = append(s.keys, axis.Key), cmp.Or(s.doubt, p.checkCommas(axis))
+		p.keys, p.doubt = append(p.keys, axis.Key), cmp.Or(p.doubt, p.checkCommas(axis))
 	}
-	if s.cells, err = p.cells(len(s.seeds)); err != nil {
-		return nil, cmp.Or(s.doubt, err) // [0,5, 0,7] lists 0 twice, but that is not the cause
+	if err := p.multiply(); err != nil {
+		return nil, cmp.Or(p.doubt, err) // [0,5, 0,7] lists 0 twice, but that is not the cause
 	}
-	return s, nil
+	return p.Spec, nil
 }
 
 func (p *specParser) errorf(line int, format string, args ...any) error {
@@ -131,7 +126,7 @@ func (p *specParser) readParts(root *yaml.Node) (err error) {
 		case "baselines":
 			p.baselines, err = p.readBaselines(value)
 		case "seeds":
-			p.seeds = &settings.Assignment{Key: key, Value: value, Line: line}
+			p.givenSeeds = &settings.Assignment{Key: key, Value: value, Line: line}
 		case "steps":
 			p.steps = &settings.Assignment{Key: stepsKey, Value: value, Line: line}
 		case "episodes":
@@ -165,13 +160,13 @@ func (p *specParser) count(key string, value *yaml.Node) (int, error) {
 func (p *specParser) readSeeds() (seeds []uint64, _ error) {
 	setting := cmp.Or(find(p.grid, seedKey), find(p.base, seedKey))
 	p.grid = slices.DeleteFunc(p.grid, func(a settings.Assignment) bool { return a.Key == seedKey })
-	given := cmp.Or(p.seeds, setting)
+	given := cmp.Or(p.givenSeeds, setting)
 	switch {
 	case given == nil:
 		return []uint64{1}, nil
-	case p.seeds != nil && setting != nil:
+	case p.givenSeeds != nil && setting != nil:
 		return nil, p.errorf(setting.Line, "seeds and %s exclude each other; keep one", seedKey)
-	case p.seeds != nil && resolve(given.Value).Kind != yaml.SequenceNode:
+	case p.givenSeeds != nil && resolve(given.Value).Kind != yaml.SequenceNode:
 		n, err := p.count("seeds", given.Value)
 		for seed := range uint64(n) {
 			seeds = append(seeds, seed+1)
@@ -203,6 +198,10 @@ func find(assignments []settings.Assignment, key string) *settings.Assignment {
 	return nil
 }
 
+func textNode(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+}
+
 func resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
@@ -212,7 +211,8 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 // items are the values of a list. Anything else is a list of one.
 func items(node *yaml.Node) (list []*yaml.Node) {
-	if node = resolve(node); node.Kind != yaml.SequenceNode {
+	node = resolve(node)
+	if node.Kind != yaml.SequenceNode {
 		return []*yaml.Node{node}
 	}
 	for _, item := range node.Content {

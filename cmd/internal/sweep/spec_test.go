@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,7 +11,7 @@ import (
 
 func parse(t *testing.T, text string) *Spec {
 	t.Helper()
-	spec, err := parseSpec([]byte(text), "spec.yaml", filepath.Join("/study", "spec.yaml"))
+	spec, err := parseSpec([]byte(text), "spec.yaml", filepath.Join("/study", "spec.yaml"), manifestFormat)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,7 @@ func TestBadSpecsNameTheirCause(t *testing.T) {
 		"grid: {arrivals.load: [1], arrivals.rate: [2]}":   "overrule each other",
 		"seeds: 60000\ngrid: {agent.double: [true,false]}": "more than 100000 runs",
 	} {
-		if _, err := parseSpec([]byte(text), "spec.yaml", "/spec.yaml"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseSpec([]byte(text), "spec.yaml", "/spec.yaml", manifestFormat); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
 	}
@@ -97,8 +98,10 @@ func TestShardsPartitionTheRuns(t *testing.T) {
 				t.Errorf("shard %d/%d has %d of 10 runs", index, count, len(runs))
 			}
 			for _, r := range runs {
-				if names[r.Name]++; names[r.Name] > 1 {
-					t.Errorf("%s is in two of %d shards", r.Name, count)
+				name := fmt.Sprint(r.Label, " ", r.Seed)
+				names[name]++
+				if names[name] > 1 {
+					t.Errorf("%s is in two of %d shards", name, count)
 				}
 			}
 		}

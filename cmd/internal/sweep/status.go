@@ -22,7 +22,6 @@ const (
 
 // Status is one run's state.
 type Status struct {
-	Name        string // the folder below runs
 	Label       string // of its cell
 	Seed        uint64
 	State       State
@@ -32,9 +31,9 @@ type Status struct {
 
 // Status lists a shard's runs. queued names those that Slurm has.
 func (s *Sweep) Status(shard Shard, queued map[string]bool) (list []Status) {
-	for _, t := range shard.of(s.tasks()) {
-		status := t.status(queued[t.name])
-		if change := s.change(t); change != "" {
+	for _, r := range shard.of(s.runs()) {
+		status := r.status(queued[r.name])
+		if change := s.change(r); change != "" {
 			status.State, status.Step, status.Cause = Changed, 0, change
 		}
 		list = append(list, status)
@@ -45,33 +44,33 @@ func (s *Sweep) Status(shard Shard, queued map[string]bool) (list []Status) {
 // Runs is Status for a spec without a folder.
 func (s *Spec) Runs(shard Shard) (list []Status) {
 	nowhere := Sweep{spec: s, inputs: make([]inputs, len(s.cells))}
-	for _, t := range shard.of(nowhere.tasks()) {
-		list = append(list, t.waiting())
+	for _, r := range shard.of(nowhere.runs()) {
+		list = append(list, r.waiting())
 	}
 	return list
 }
 
-func (t task) waiting() Status {
-	return Status{Name: t.name, Label: t.label, Seed: t.seed, State: Waiting, Steps: t.settings.Agent.Train.Steps}
+func (r cellRun) waiting() Status {
+	return Status{Label: r.label, Seed: r.seed, State: Waiting, Steps: r.settings.Agent.Train.Steps}
 }
 
-func (t task) status(queued bool) Status {
-	s := t.waiting()
-	if o, damage := t.outcome(); o.Report != nil || damage != nil {
+func (r cellRun) status(queued bool) Status {
+	s := r.waiting()
+	if o, damage := r.outcome(); o.Report != nil || damage != nil {
 		s.State, s.Step = Done, s.Steps
 		return s
 	}
-	if log, err := t.folder.Metrics(); err == nil && len(log) > 0 {
+	if log, err := r.folder.Metrics(); err == nil && len(log) > 0 {
 		s.Step = log[len(log)-1].Step
 	}
-	switch cause, err := os.ReadFile(t.path(failureFile)); {
-	case t.claimed():
+	switch cause, err := os.ReadFile(r.path(failureFile)); {
+	case r.claimed():
 		s.State = Running
 	case queued:
 		s.State = Queued
 	case err == nil:
 		s.State, s.Cause = Failed, strings.TrimSpace(string(cause))
-	case t.folder.Exists():
+	case r.folder.Exists():
 		s.State = Stopped
 	}
 	return s

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -14,9 +13,7 @@ import (
 	"testing"
 
 	"github.com/allot-rl/allot/cmd/internal/policies"
-	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/cmd/internal/settings"
-	"github.com/allot-rl/allot/internal/filelock"
 )
 
 // stored copies a sweep whose three seeds are done, stopped and waiting, and plans
@@ -56,11 +53,11 @@ func TestEveryFormatOpensAndGoesOn(t *testing.T) {
 		stored := text(t, s.ResultsPath())
 
 		must(t, s.Save(t.Context(), false, quiet))
-		work(t, s, Shard{}, 1)
+		work(t, s, Shard{})
 		if got := text(t, s.ResultsPath()); strings.Count(got, ",done,") != 3 || !keepsFirstRow(t, stored, got) {
 			t.Errorf("format %d: the results are\n%s\nand had\n%s", format, got, stored)
 		}
-		if log := text(t, s.tasks()[1].path(logFile)); !strings.Contains(log, "resuming") {
+		if log := text(t, s.runs()[1].path(logFile)); !strings.Contains(log, "resuming") {
 			t.Errorf("format %d: the stopped run has the log\n%s", format, log)
 		}
 		if runs, _ := filepath.Glob(filepath.Join(s.dir, "runs", "*", "seed-*")); len(runs) != 3 {
@@ -80,7 +77,7 @@ func TestFormat1KeepsItsDefaults(t *testing.T) {
 		spec, err := parse(t, "base: {preset: "+preset+"}").inFormat(1)
 		must(t, err)
 		s := Sweep{spec: spec, inputs: make([]inputs, 1)}
-		for key, got := range s.origin(s.task(0, 1)).Settings {
+		for key, got := range s.origin(s.cellRun(0, 1)).Settings {
 			if _, known := want[key]; !known {
 				want[key], _ = settings.Default().Value(key)
 			}
@@ -107,15 +104,15 @@ func TestAnEarlierSweepGoesOnDerivingInEachCell(t *testing.T) {
 	must(t, err)
 	rows, err := csv.NewReader(strings.NewReader(text(t, s.ResultsPath()))).ReadAll()
 	must(t, err)
-	for i, task := range s.tasks() {
-		setup, err := s.prepare(t.Context(), task, quiet)
+	for i, one := range s.runs() {
+		setup, err := s.prepare(t.Context(), one, quiet)
 		must(t, err)
-		r, err := setup.Score(t.Context(), policies.Lineup{Baselines: task.baselines}, spec.evaluation())
+		r, err := setup.Score(t.Context(), policies.Lineup{Baselines: one.baselines}, spec.evaluation())
 		must(t, err)
 		for name, got := range map[string]float64{"rate": r.Rate, "link_speed": r.LinkSpeed, "fixed:1,1": r.Policies[0].Cost} {
 			want, err := strconv.ParseFloat(rows[i+1][slices.Index(rows[0], name)], 64)
 			if err != nil || math.Abs(got/want-1) > 1e-12 {
-				t.Errorf("%s has the %s %v, but had %v", task.name, name, got, want)
+				t.Errorf("%s has the %s %v, but had %v", one.name, name, got, want)
 			}
 		}
 	}
@@ -129,18 +126,6 @@ func TestANewSettingChangesARunUnlessItIsAtItsDefault(t *testing.T) {
 	must(t, s.spec.cells[0].settings.Assign("arrivals.time_unit=ms"))
 	if err := s.Check(); err == nil || !strings.Contains(err.Error(), `arrivals.time_unit was "" and is now`) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAWorkerOfFormat1KeepsItsRun(t *testing.T) {
-	s := stored(t, 1)
-	stopped := s.tasks()[1]
-	unlock, err := filelock.Try(stopped.oldLockPath(), nil)
-	must(t, err)
-	defer unlock()
-	must(t, s.Save(t.Context(), false, quiet))
-	if err := s.attempt(t.Context(), stopped, false, nil); !errors.Is(err, run.ErrBusy) || stopped.status(false).State != Running {
-		t.Errorf("got %v, and the run is %s", err, stopped.status(false).State)
 	}
 }
 

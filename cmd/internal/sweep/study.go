@@ -70,20 +70,20 @@ type outcome struct {
 
 // outcome is empty for a run that is not done, or was scored beside other baselines than
 // the spec has now.
-func (t task) outcome() (o outcome, _ error) {
-	path := t.path(outcomeFile)
+func (r cellRun) outcome() (o outcome, _ error) {
+	path := r.path(outcomeFile)
 	err := readJSON(path, &o)
-	if err == nil && (o.Report == nil || len(o.Report.Policies) == 0 || t.trains() && o.Report.Find(policies.DQN) == nil) {
+	if err == nil && (o.Report == nil || len(o.Report.Policies) == 0 || r.trains() && o.Report.Find(policies.DQN) == nil) {
 		err = fmt.Errorf("%s is damaged: it lacks the run's scores", path)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return outcome{}, fmt.Errorf("%w; the sweep's command writes it again", err)
 	}
-	if !reflect.DeepEqual(o.Baselines, t.baselines) {
+	if !reflect.DeepEqual(o.Baselines, r.baselines) {
 		return outcome{}, nil
 	}
 	if o.Report != nil && o.Weights == "" {
-		o.Validation = results.Number(validation(t.folder))
+		o.Validation = results.Number(validation(r.folder))
 	}
 	return o, nil
 }
@@ -109,19 +109,19 @@ func (s *Sweep) Study() (*Study, error) {
 		for _, value := range c.values {
 			cell.Values = append(cell.Values, display.Plain(value))
 		}
-		if s.spec.variants > 0 {
+		if s.spec.variants != nil {
 			cell.Variant, cell.Values[0] = c.values[0], c.values[0]
 		}
 		for _, seed := range s.spec.seeds {
-			t := s.task(i, seed)
-			o, err := t.outcome()
+			r := s.cellRun(i, seed)
+			o, err := r.outcome()
 			if err != nil {
 				return nil, err
 			}
-			if o.Report != nil && s.change(t) != "" {
+			if o.Report != nil && s.change(r) != "" {
 				o = outcome{}
 			}
-			cell.Runs = append(cell.Runs, Run{seed, t.folder, o.Report, float64(o.Validation), o.Report == nil && exists(t.path(failureFile))})
+			cell.Runs = append(cell.Runs, Run{seed, r.folder, o.Report, float64(o.Validation), o.Report == nil && exists(r.path(failureFile))})
 		}
 		study.Cells = append(study.Cells, cell)
 	}

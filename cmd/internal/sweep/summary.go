@@ -96,7 +96,7 @@ func (s *Study) ranked() bool {
 // the seed may be missing because it diverged.
 func (s *Study) ranking() (validations []float64, ranks []string) {
 	validations, ranks = make([]float64, len(s.Cells)), slices.Repeat([]string{"-"}, len(s.Cells))
-	scenarios, labels := map[string][]int{}, s.Labels(func(key string) bool { return !run.IsAgentKey(key) })
+	scenarios, labels := map[string][]int{}, s.Labels(isScenarioKey)
 	for i, c := range s.Cells {
 		done := c.Done()
 		for _, r := range done {

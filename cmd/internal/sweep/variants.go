@@ -15,7 +15,8 @@ const VariantKey = "variant"
 
 // readVariants reads a mapping from names to settings, as the choices of one more axis.
 func (p *specParser) readVariants(node *yaml.Node) (variants []choice, _ error) {
-	if node = resolve(node); node.Kind != yaml.MappingNode || len(node.Content) == 0 {
+	node = resolve(node)
+	if node.Kind != yaml.MappingNode || len(node.Content) == 0 {
 		return nil, p.errorf(node.Line, "variants must give each name its settings, as in {DQN: {agent.double: false}, Double DQN: {}}")
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -53,16 +54,6 @@ func (p *specParser) checkVariants() error {
 	return nil
 }
 
-// variantKeys lists the settings that any variant gives.
-func (p *specParser) variantKeys() (keys []string) {
-	for _, v := range p.variants {
-		for _, a := range v.sets {
-			keys = append(keys, a.Key)
-		}
-	}
-	return distinct(keys)
-}
-
 // readBaselines reads a list of names. An empty one is not nil.
 func (p *specParser) readBaselines(node *yaml.Node) ([]string, error) {
 	names := []string{}
@@ -86,9 +77,14 @@ func (p *specParser) readBaselines(node *yaml.Node) ([]string, error) {
 // byVariant words, for each setting that variants give, its value in each of them.
 func (s *Spec) byVariant() map[string]string {
 	texts := map[string]string{}
-	for _, key := range s.variantKeys {
+	for _, v := range s.variants {
+		for _, a := range v.sets {
+			texts[a.Key] = ""
+		}
+	}
+	for key := range texts {
 		var parts []string
-		for cells := range slices.Chunk(s.cells, len(s.cells)/s.variants) {
+		for cells := range slices.Chunk(s.cells, len(s.cells)/len(s.variants)) {
 			value, _ := cells[0].settings.Value(key)
 			parts = append(parts, cells[0].values[0]+": "+value)
 		}

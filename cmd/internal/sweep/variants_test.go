@@ -68,7 +68,7 @@ func TestBadVariantsAndBaselinesNameTheirCause(t *testing.T) {
 
 		"variants: {a: {arrivals.rate: 1}}\ngrid: {arrivals.load: [1]}": "the grid would overrule",
 	} {
-		if _, err := parseSpec([]byte(text), "spec.yaml", "/spec.yaml"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseSpec([]byte(text), "spec.yaml", "/spec.yaml", manifestFormat); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)
 		}
 	}

@@ -18,14 +18,14 @@ import (
 // foreign says how the folder's own files show that it was copied over or trained
 // again since it got its origin, or is "". A file that is missing shows nothing, as
 // people delete what they no longer need.
-func (t task) foreign(was, now origin) string {
-	o, _ := t.outcome()
-	if t.folder.Exists() {
-		stored, err := t.folder.Settings()
+func (r cellRun) foreign(was, now origin) string {
+	o, _ := r.outcome()
+	if r.folder.Exists() {
+		stored, err := r.folder.Settings()
 		if err != nil {
 			return "its settings cannot be read: " + err.Error()
 		}
-		if difference := cmp.Or(t.otherTraining(stored, now), t.otherScenario(stored.Env, was)); difference != "" {
+		if difference := cmp.Or(r.otherTraining(stored, now), r.otherScenario(stored.Env, was)); difference != "" {
 			return difference
 		}
 		if e := stored.Env; o.Report != nil && (e.Arrivals.Rate.Mean() != o.Report.Rate || e.Platform.LinkSpeed != o.Report.LinkSpeed) {
@@ -38,14 +38,14 @@ func (t task) foreign(was, now origin) string {
 	}
 	switch {
 	case o.Weights != "": // and then the library, which may be large, need not be read
-		if source, err := run.Open(string(t.folder)); err == nil && weightsHash(source.Checkpoint) != o.Weights {
+		if source, err := run.Open(string(r.folder)); err == nil && weightsHash(source.Checkpoint) != o.Weights {
 			return "its weights are not those that were evaluated"
 		}
-	case otherContent(t.path("library.json"), was.Inputs.Graphs):
+	case otherContent(r.path("library.json"), was.Inputs.Graphs):
 		return "it was trained on other graphs"
-	case otherContent(t.path("trace.csv"), traceCopy):
+	case otherContent(r.path("trace.csv"), traceCopy):
 		return "it was trained on another trace"
-	case o.Report != nil && t.folder.Unfinished() != "":
+	case o.Report != nil && r.folder.Unfinished() != "":
 		return "it has an evaluation, but its training is unfinished"
 	}
 	return ""
@@ -53,9 +53,9 @@ func (t task) foreign(was, now origin) string {
 
 // otherTraining names the first of the folder's settings that the sweep did not give it, of
 // those that are no part of a scenario's fingerprint.
-func (t task) otherTraining(stored settings.Settings, now origin) string {
+func (r cellRun) otherTraining(stored settings.Settings, now origin) string {
 	want := maps.Clone(now.Settings)
-	want[seedKey] = strconv.FormatUint(t.seed, 10)
+	want[seedKey] = strconv.FormatUint(r.seed, 10)
 	for _, key := range settings.Keys() {
 		got, _ := stored.Value(key)
 		counts := run.IsAgentKey(key) || key == "holdout" || key == "graphs_seed" || key == "threshold_factor"
@@ -67,17 +67,17 @@ func (t task) otherTraining(stored settings.Settings, now origin) string {
 }
 
 // otherScenario names the first of the others.
-func (t task) otherScenario(stored env.Settings, was origin) string {
+func (r cellRun) otherScenario(stored env.Settings, was origin) string {
 	if was.Scenario == nil {
-		was.Scenario = new(t.resolved(stored, was).Fingerprint())
+		was.Scenario = new(r.resolved(stored, was).Fingerprint())
 	}
 	return stored.Fingerprint().Difference(env.Fingerprint{Settings: was.Scenario.Settings})
 }
 
 // resolved is what the settings of a run without a fingerprint came to. Format 1 did not note
 // that, so there the folder's own rate and link must do.
-func (t task) resolved(stored env.Settings, was origin) env.Settings {
-	s := t.settings
+func (r cellRun) resolved(stored env.Settings, was origin) env.Settings {
+	s := r.settings
 	for key, value := range was.Resolved {
 		if key != "arrivals.load" { // it came to 0, beside a rate
 			_ = s.Assign(key + "=" + value) // a value that fails shows as a difference

@@ -23,7 +23,7 @@ func untilSaved(t *testing.T, train func(ctx context.Context, progress func(int,
 }
 
 // retrain begins another run in the folder, and leaves the sweep's own files there.
-func retrain(t *testing.T, done task, init *models.Checkpoint, assignments ...string) {
+func retrain(t *testing.T, done cellRun, init *models.Checkpoint, assignments ...string) {
 	chosen, err := done.folder.Settings()
 	must(t, err)
 	for _, a := range assignments {
@@ -44,18 +44,18 @@ func TestAChangedFolderGivesNoFigures(t *testing.T) {
 	for name, c := range map[string]struct {
 		since  int // the first format that shows it
 		want   string
-		change func(t *testing.T, done, stopped task)
+		change func(t *testing.T, done, stopped cellRun)
 	}{
-		"another seed's folder": {1, "train.seed 2, not 1", func(t *testing.T, done, stopped task) {
+		"another seed's folder": {1, "train.seed 2, not 1", func(t *testing.T, done, stopped cellRun) {
 			write(t, done.path("config.yaml"), text(t, stopped.path("config.yaml")))
 		}},
-		"other settings": {1, "agent.gamma 0.5, not 0.99", func(t *testing.T, done, _ task) { retrain(t, done, nil, "agent.gamma=0.5") }},
-		"another load":   {1, "rate", func(t *testing.T, done, _ task) { retrain(t, done, nil, "arrivals.load=0.4") }},
-		"no settings":    {1, "it", func(t *testing.T, done, _ task) { write(t, done.path("config.yaml"), "") }},
-		"other weights": {2, "its weights", func(t *testing.T, done, stopped task) {
+		"other settings": {1, "agent.gamma 0.5, not 0.99", func(t *testing.T, done, _ cellRun) { retrain(t, done, nil, "agent.gamma=0.5") }},
+		"another load":   {1, "rate", func(t *testing.T, done, _ cellRun) { retrain(t, done, nil, "arrivals.load=0.4") }},
+		"no settings":    {1, "it", func(t *testing.T, done, _ cellRun) { write(t, done.path("config.yaml"), "") }},
+		"other weights": {2, "its weights", func(t *testing.T, done, stopped cellRun) {
 			write(t, done.path("best.safetensors"), text(t, stopped.path("best.safetensors")))
 		}},
-		"another start": {2, "its weights", func(t *testing.T, done, stopped task) {
+		"another start": {2, "its weights", func(t *testing.T, done, stopped cellRun) {
 			source, err := run.Open(string(stopped.folder))
 			must(t, err)
 			retrain(t, done, source.Checkpoint)
@@ -63,7 +63,7 @@ func TestAChangedFolderGivesNoFigures(t *testing.T) {
 	} {
 		for format := c.since; format <= manifestFormat; format++ {
 			s := stored(t, format)
-			c.change(t, s.tasks()[0], s.tasks()[1])
+			c.change(t, s.runs()[0], s.runs()[1])
 			if err := s.Save(t.Context(), false, quiet); err == nil || !strings.Contains(err.Error(), "seed-1: it") || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%s in format %d: got %v, want %q", name, format, err, c.want)
 			}
@@ -83,7 +83,7 @@ func TestAChangedFolderGivesNoFigures(t *testing.T) {
 
 func TestAStoppedRunOnOtherInputsIsNotResumed(t *testing.T) {
 	s := stored(t, 1)
-	stopped := s.tasks()[1]
+	stopped := s.runs()[1]
 	write(t, stopped.path("library.json"), `{"name": "other", "tasks": [{"id": "a", "work": 1, "pin": "edge"}]}`)
 	if err := s.WorkOn(t.Context(), stopped.name); err == nil || !strings.Contains(err.Error(), "trained on other graphs") {
 		t.Errorf("got %v", err)
@@ -103,18 +103,19 @@ base:
   episode: {users: 2}
   train: {validation_episodes: 1}
 `, t.TempDir())
-	only := s.tasks()[0]
+	only := s.runs()[0]
 	untilSaved(t, func(ctx context.Context, progress func(int, int)) error { return s.attempt(ctx, only, false, progress) })
 	changes := []string{s.change(only)}
 	write(t, only.path("trace.csv"), "time\n1\n2\n")
-	if changes = append(changes, s.change(only)); !slices.Equal(changes, []string{"", "it was trained on another trace"}) {
+	changes = append(changes, s.change(only))
+	if !slices.Equal(changes, []string{"", "it was trained on another trace"}) {
 		t.Errorf("got %q", changes)
 	}
 }
 
 func TestARowComesFromTheEvaluationAlone(t *testing.T) {
 	s := stored(t, 2)
-	want, done := text(t, s.ResultsPath()), s.tasks()[0]
+	want, done := text(t, s.ResultsPath()), s.runs()[0]
 	write(t, done.path("metrics.csv"), "step,mean_cost\n0,7\n")
 	must(t, os.Remove(done.path("best.safetensors")))
 	must(t, s.Collect(t.Context()))

@@ -41,9 +41,9 @@ func saved(t *testing.T, text, dir string) *Sweep {
 	return s
 }
 
-func work(t *testing.T, s *Sweep, shard Shard, workers int) {
+func work(t *testing.T, s *Sweep, shard Shard) {
 	t.Helper()
-	if failed, err := s.Work(t.Context(), shard, workers, quiet); err != nil || len(failed) > 0 {
+	if failed, err := s.Work(t.Context(), shard, quiet); err != nil || len(failed) > 0 {
 		t.Errorf("failed: %v, %v", failed, err)
 	}
 }
@@ -77,7 +77,7 @@ func untimed(t *testing.T, s *Sweep) string {
 
 func TestResultsDoNotDependOnHowTheRunsAreDone(t *testing.T) {
 	plain := saved(t, tinySpec, t.TempDir())
-	work(t, plain, Shard{}, 1)
+	work(t, plain, Shard{})
 	want := untimed(t, plain)
 	if n := strings.Count(want, ",done,"); n != 4 {
 		t.Fatalf("%d of 4 runs are done:\n%s", n, want)
@@ -97,21 +97,21 @@ func TestResultsDoNotDependOnHowTheRunsAreDone(t *testing.T) {
 func byRivals(t *testing.T, s *Sweep) {
 	var wg sync.WaitGroup
 	for _, shard := range []Shard{{}, {}, {0, 2}} {
-		wg.Go(func() { work(t, s, shard, 3) })
+		wg.Go(func() { work(t, s, shard) })
 	}
-	if err := s.WorkOn(t.Context(), s.tasks()[0].name); err != nil {
+	if err := s.WorkOn(t.Context(), s.runs()[0].name); err != nil {
 		t.Error(err)
 	}
 	wg.Wait()
-	for _, task := range s.tasks() {
-		if n := strings.Count(text(t, task.path(logFile)), "trained "); n != 1 {
-			t.Errorf("%s was trained %d times", task.name, n)
+	for _, one := range s.runs() {
+		if n := strings.Count(text(t, one.path(logFile)), "trained "); n != 1 {
+			t.Errorf("%s was trained %d times", one.name, n)
 		}
 	}
 }
 
 func cutOff(t *testing.T, s *Sweep) {
-	first := s.tasks()[0]
+	first := s.runs()[0]
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	err := s.attempt(ctx, first, false, func(int, int) {
@@ -126,7 +126,7 @@ func cutOff(t *testing.T, s *Sweep) {
 	if study, err := Read(s.dir); err != nil || study.Cells[0].Runs[0].Report != nil || study.Summary().Rows[0][1] != "0/2" {
 		t.Fatalf("an unfinished sweep reads as %+v, %v", study, err)
 	}
-	work(t, s, Shard{}, 2)
+	work(t, s, Shard{})
 	if log := text(t, first.path(logFile)); !strings.Contains(log, "at step 1000 of 1500") {
 		t.Errorf("the run did not resume:\n%s", log)
 	}
@@ -136,7 +136,7 @@ func TestAWorkerOfAnOldSpecWritesNoRun(t *testing.T) {
 	dir := t.TempDir()
 	old := saved(t, tinySpec, dir)
 	saved(t, strings.Replace(tinySpec, "1500", "1600", 1), dir)
-	first := old.tasks()[0]
+	first := old.runs()[0]
 	if err := old.WorkOn(t.Context(), first.name); err == nil || !strings.Contains(err.Error(), "another spec") || first.folder.Exists() {
 		t.Errorf("got %v", err)
 	}
@@ -159,8 +159,8 @@ func TestAutoEpisodesPastTheLimitFailBeforeTraining(t *testing.T) {
 	graph, err := filepath.Abs("testdata/format1/g.json")
 	must(t, err)
 	s := saved(t, "base: {graphs: '"+graph+"', pool: {cores: 400, bandwidth: 400, max_cores: 1, max_bandwidth: 1}}\nepisodes: 100000", t.TempDir())
-	must(t, s.spec.CheckEvaluation())
-	only := s.tasks()[0]
+	must(t, s.spec.checkEvaluation())
+	only := s.runs()[0]
 	if err := s.WorkOn(t.Context(), only.name); err == nil || !strings.Contains(err.Error(), "too many") || only.folder.Exists() {
 		t.Errorf("got %v", err)
 	}
