@@ -19,6 +19,18 @@ type walker struct {
 	repeats int
 }
 
+// Files lists the files that Load would look into, as far as it could find them.
+func Files(paths []string) (files []string) {
+	w := walker{notes: new(notes), seen: make(map[string]bool), visit: func(path string, _ bool) error {
+		files = append(files, path)
+		return nil
+	}}
+	for _, path := range paths {
+		_ = w.walk(path) // Load tells of it
+	}
+	return files
+}
+
 func (w *walker) walk(path string) error {
 	_, err := os.Stat(path)
 	if err == nil || !strings.ContainsAny(path, "*?[{") {

@@ -7,9 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/allot-rl/allot/graphs/format"
 )
@@ -55,39 +52,10 @@ func (in Inputs) find(file string) string {
 			return input
 		}
 	}
-	seen := map[string]bool{}
-	for _, pattern := range in.Graphs {
-		paths := []string{pattern}
-		if _, err := os.Stat(pattern); err != nil {
-			paths, _ = doublestar.FilepathGlob(pattern, doublestar.WithNoHidden(), doublestar.WithNoFollow())
-		}
-		for _, path := range paths {
-			// In a folder or a glob, a file without graphs is passed over, and so is no input.
-			if found := findUnder(path, file, seen); found != "" && format.Recognizes(found) {
-				return found
-			}
-		}
-	}
-	return ""
-}
-
-// findUnder looks for a file at or below path, through links but not in hidden folders.
-func findUnder(path, file string, seen map[string]bool) string {
-	if sameFile(path, file) {
-		return path
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.IsDir() || seen[resolved] {
-		return ""
-	}
-	seen[resolved] = true
-	entries, _ := os.ReadDir(path) // reading the graphs tells of a folder that cannot be read
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
-			continue
-		}
-		if found := findUnder(filepath.Join(path, entry.Name()), file, seen); found != "" {
-			return found
+	for _, input := range format.Files(in.Graphs) {
+		// In a folder or a glob, a file without graphs is passed over, and so is no input.
+		if sameFile(file, input) && format.Recognizes(input) {
+			return input
 		}
 	}
 	return ""
