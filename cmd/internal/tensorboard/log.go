@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,11 +36,11 @@ func Logs(dir string) (names []string) {
 // and reads on from where it was. So a log only ever grows, and where it cannot,
 // it starts again under a later name.
 type Log struct {
-	dir, name string
-	sound     bool     // the file is there and agrees with the events
-	events    []Event  // all that were added
-	stored    int      // how many of them the file has
-	ahead     [][]byte // the file's further records, from before it was opened
+	dir    string
+	name   string   // of the file that agrees with the events, or "" if none does
+	events []Event  // all that were added
+	stored int      // how many of them the file has
+	ahead  [][]byte // the file's further records, from before it was opened
 }
 
 // Open goes on with the log in dir, if there is one. All events must be added
@@ -51,7 +50,7 @@ func Open(dir string) *Log {
 	if names := Logs(dir); len(names) == 1 {
 		data, _ := os.ReadFile(filepath.Join(dir, names[0]))
 		if records := split(data); len(records) > 0 {
-			l.name, l.sound, l.ahead = names[0], true, records[1:] // the first is the version
+			l.name, l.ahead = names[0], records[1:] // the first is the version
 		}
 	}
 	return l
@@ -60,43 +59,39 @@ func Open(dir string) *Log {
 // Add writes further events. After an error the next call makes up for it.
 func (l *Log) Add(events []Event) error {
 	l.events = append(l.events, events...)
-	for ; l.sound && l.stored < len(l.events) && len(l.ahead) > 0; l.stored++ {
+	for ; l.stored < len(l.events) && len(l.ahead) > 0; l.stored++ {
 		if !sameButForTime(l.ahead[0], encodeEvent(l.events[l.stored])) {
-			l.name, l.sound = "", false
+			return l.restart()
 		}
 		l.ahead = l.ahead[1:]
 	}
-	if !l.sound {
+	if l.name == "" || l.appendRest() != nil { // which may leave half a record
 		return l.restart()
 	}
-	if l.stored == len(l.events) {
-		return nil
-	}
-	file, err := os.OpenFile(filepath.Join(l.dir, l.name), os.O_WRONLY|os.O_APPEND, 0)
-	if err == nil {
-		err = errors.Join(Append(file, l.events[l.stored:]), file.Close())
-	}
-	if err != nil { // and half a record may be left
-		l.name, l.sound = "", false
-		return l.restart()
-	}
-	l.stored = len(l.events)
 	return nil
 }
 
-// restart writes all events to a new file, and removes the others.
-func (l *Log) restart() error {
-	if l.name == "" {
-		l.name = fmt.Sprintf("%s.%d", namePrefix, time.Now().UnixNano())
-	}
-	err := atomicfile.Write(filepath.Join(l.dir, l.name), func(w io.Writer) error { return Encode(w, l.events) })
+func (l *Log) appendRest() error {
+	file, err := os.OpenFile(filepath.Join(l.dir, l.name), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
-	l.sound, l.stored, l.ahead = true, len(l.events), nil
-	for _, name := range Logs(l.dir) {
-		if name != l.name {
-			err = errors.Join(err, os.Remove(filepath.Join(l.dir, name)))
+	_, err = file.Write(appendEvents(nil, l.events[l.stored:]))
+	l.stored = len(l.events)
+	return errors.Join(err, file.Close())
+}
+
+// restart writes all events to a new file, and removes the others.
+func (l *Log) restart() (err error) {
+	l.name, l.ahead = "", nil
+	name, others := fmt.Sprintf("%s.%d", namePrefix, time.Now().UnixNano()), Logs(l.dir)
+	if err := atomicfile.WriteBytes(filepath.Join(l.dir, name), encode(l.events)); err != nil {
+		return err
+	}
+	l.name, l.stored = name, len(l.events)
+	for _, other := range others {
+		if other != name {
+			err = errors.Join(err, os.Remove(filepath.Join(l.dir, other)))
 		}
 	}
 	return err

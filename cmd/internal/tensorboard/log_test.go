@@ -22,11 +22,7 @@ func only(t *testing.T, dir string) (string, []byte) {
 	return names[0], data
 }
 
-func encoded(events ...Event) []byte {
-	var b bytes.Buffer
-	_ = Encode(&b, events)
-	return b.Bytes()
-}
+func encoded(events ...Event) []byte { return encode(events) }
 
 func TestALogGrowsInPlaceOrTakesALaterName(t *testing.T) {
 	first := []Event{{0, 1, "a", 1}, {1, 1, "a", 2}}

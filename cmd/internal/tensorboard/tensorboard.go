@@ -5,7 +5,6 @@ package tensorboard
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"io"
 	"math"
 	"math/bits"
 	"strings"
@@ -32,21 +31,14 @@ const (
 	valueSimple      = 2
 )
 
-// Encode writes a whole event file: the version record, then the events.
-func Encode(w io.Writer, events []Event) error {
+// encode gives a whole event file: the version record, then the events.
+func encode(events []Event) []byte {
 	var start float64
 	if len(events) > 0 {
 		start = events[0].WallTime
 	}
 	version := appendBytes(wallTime(start), eventFileVersion, []byte("brain.Event:2"))
-	_, err := w.Write(appendEvents(appendRecord(nil, version), events))
-	return err
-}
-
-// Append writes further events for a file that [Encode] began, in one write.
-func Append(w io.Writer, events []Event) error {
-	_, err := w.Write(appendEvents(nil, events))
-	return err
+	return appendEvents(appendRecord(nil, version), events)
 }
 
 func appendEvents(b []byte, events []Event) []byte {

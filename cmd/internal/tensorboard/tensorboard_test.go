@@ -3,7 +3,6 @@ package tensorboard
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"testing"
 )
 
@@ -35,25 +34,19 @@ func records(t *testing.T, file []byte) []string {
 }
 
 func TestRecordsFollowTheWireFormat(t *testing.T) {
-	var file bytes.Buffer
-	if err := Encode(&file, []Event{{Step: 300, WallTime: 2, Tag: "loss", Value: 1.5}}); err != nil {
-		t.Fatal(err)
-	}
+	file := encode([]Event{{Step: 300, WallTime: 2, Tag: "loss", Value: 1.5}})
 	const atTwo = "\x09\x00\x00\x00\x00\x00\x00\x00\x40"
 	version := atTwo + "\x1a\x0dbrain.Event:2"
 	scalar := atTwo + "\x10\xac\x02" + "\x2a\x0d\x0a\x0b" + "\x0a\x04loss" + "\x15\x00\x00\xc0\x3f"
-	if got := records(t, file.Bytes()); len(got) != 2 || got[0] != version || got[1] != scalar {
+	if got := records(t, file); len(got) != 2 || got[0] != version || got[1] != scalar {
 		t.Errorf("got %q, want %q and %q", got, version, scalar)
 	}
 }
 
 func TestAppendContinuesAFile(t *testing.T) {
 	events := []Event{{0, 1, "a", 1}, {1 << 30, 2, "réponse/\xff", -2}, {5, 3, "", 0}}
-	var whole, parts bytes.Buffer
-	if err := errors.Join(Encode(&whole, events), Encode(&parts, events[:1]), Append(&parts, nil), Append(&parts, events[1:])); err != nil {
-		t.Fatal(err)
-	}
-	if !bytes.Equal(whole.Bytes(), parts.Bytes()) || len(records(t, parts.Bytes())) != 4 {
-		t.Errorf("in parts %q, at once %q", parts.Bytes(), whole.Bytes())
+	whole, parts := encode(events), appendEvents(encode(events[:1]), events[1:])
+	if !bytes.Equal(whole, parts) || len(records(t, parts)) != 4 {
+		t.Errorf("in parts %q, at once %q", parts, whole)
 	}
 }
