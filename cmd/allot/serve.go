@@ -3,15 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,20 +26,18 @@ import (
 	"github.com/allot-rl/allot/internal/check"
 )
 
-const tokenVariable = "ALLOT_TOKEN"
+const (
+	tokenVariable = "ALLOT_TOKEN"
+	noState       = "none" // as --state
+)
 
 type serveOptions struct {
 	scenarioFlags
 	config                     server.Config
-	policy, listen, state      string
+	chooser                    server.Chooser
+	listen, state              string
 	tokenFile, tlsCert, tlsKey string
 	tlsProxy                   bool
-	drain                      time.Duration
-
-	setup   *run.Setup
-	source  run.Source // of the agent, if one is needed
-	rated   bool       // the scenario has a rate, so that policies can be scored on it
-	serving string     // the name of the policy that the server starts with
 }
 
 func newServe(s streams) *cobra.Command {
@@ -64,7 +63,7 @@ and TLS, from --tls-cert or from a proxy in front.`,
 	}
 	o.add(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&o.policy, "policy", "", "serve the policy `NAME`: dqn, or a baseline (default: the better of dqn and "+model.AdaptivePrice+")")
+	flags.StringVar(&o.chooser.Asked, "policy", "", "serve the policy `NAME`: dqn, or a baseline (default: the better of dqn and "+model.AdaptivePrice+")")
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; port 0 takes a free one")
 	flags.StringVar(&o.state, "state", "", "keep the jobs in `FILE`, or with none in memory (default: a file in ~/.local/state/allot)")
 	flags.StringVar(&o.config.ArrivalLog, "log-arrivals", "", "add each arrival to `FILE`, a trace that train reads")
@@ -73,7 +72,7 @@ and TLS, from --tls-cert or from a proxy in front.`,
 	flags.DurationVar(&o.config.QueueLease, "queue-lease", 0, "drop a queued job that nobody asks about for this `TIME` (default: its expected wait, plus 5m)")
 	flags.IntVar(&o.config.MaxQueue, "max-queue", server.DefaultMaxQueue, "refuse new jobs while `N` are queued")
 	flags.IntVar(&o.config.Remember, "remember", server.DefaultRemember, "remember the last `N` ended jobs and their keys")
-	flags.DurationVar(&o.drain, "drain", 0, "on SIGTERM, wait up to this `TIME` for the jobs to end")
+	flags.DurationVar(&o.config.Drain, "drain", 0, "on SIGTERM, wait up to this `TIME` for the jobs to end")
 	flags.StringVar(&o.tokenFile, "token-file", "", "demand the bearer token that is in `FILE`")
 	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve HTTPS with the certificate chain in the PEM `FILE`")
 	flags.StringVar(&o.tlsKey, "tls-key", "", "the certificate's private key, in the PEM `FILE`")
@@ -91,40 +90,43 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
 	defer signal.Stop(hangUps)
-	if o.config.Token, err = o.token(); err != nil {
+	o.config.Token, err = o.token()
+	if err != nil {
 		return err
 	}
 	address, err := o.address()
 	if err != nil {
 		return err
 	}
-	listening, scheme := server.Listening{Drain: o.drain, Log: log.New(cmd.ErrOrStderr(), "", 0)}, "http"
+	scheme := "http"
 	if o.tlsCert+o.tlsKey != "" {
-		if o.config.Certificate, err = o.certificate(); err != nil {
+		scheme = "https"
+		o.config.Certificate, err = o.certificate()
+		if err != nil {
 			return err
 		}
-		scheme = "https"
 	}
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
+	planning := s.console.Progress("planning the library")
+	o.config.Progress, o.config.Warn, o.config.Log = planning.Count, s.console.Warn, log.New(cmd.ErrOrStderr(), "", 0)
 	if err := o.prepareScenario(ctx, s, paths); err != nil {
 		return err
 	}
 	// The port comes before the state, so that a server that cannot listen grants nothing.
-	if listening.Listener, err = net.ListenTCP("tcp", address); err != nil {
-		return err
-	}
-	defer func() { _ = listening.Listener.Close() }()
-	saved, err := o.findState(ctx, s, address, paths)
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
-	scored, err := o.choose(ctx, s, saved.Jobs > 0)
+	defer func() { _ = listener.Close() }()
+	o.config.State, err = o.stateFile(ctx, address, paths)
 	if err != nil {
 		return err
 	}
-	planning := s.console.Progress("planning the library")
-	o.config.Progress, o.config.Warn = planning.Count, s.console.Warn
+	policy, err := o.choose(ctx)
+	if err != nil {
+		return err
+	}
 	allocator, err := server.New(ctx, o.config)
 	planning.Close()
 	if err != nil {
@@ -139,9 +141,9 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 		s.console.Warn(fmt.Sprintf("the library's jobs hold a grant for about %s s, so clients must renew theirs within every --lease of %v",
 			display.Figure(hold), o.config.Lease))
 	}
-	s.console.Notef("serving %s by %s on %s://%s", served(o.config.Scenario), o.serving, scheme, listening.Listener.Addr())
-	go o.reloadOn(ctx, hangUps, scored, s, allocator)
-	if err := errors.Join(allocator.Serve(ctx, listening), allocator.Close()); err != nil {
+	s.console.Notef("serving %s by %s on %s://%s", served(o.config.Scenario), policy, scheme, listener.Addr())
+	go allocator.ReloadOn(ctx, hangUps, &o.chooser, o.certificate)
+	if err := errors.Join(allocator.Serve(ctx, listener), allocator.Close()); err != nil {
 		return err
 	}
 	s.console.Notef("stopped")
@@ -156,20 +158,19 @@ func served(sc *env.Scenario) string {
 	if sites := len(sc.Sites()); sites > 1 {
 		text += fmt.Sprintf(" at %d sites", sites)
 	}
-	text += "; it " + model.Of(sc.Settings()).Describe(sc)
-	return text
+	return text + "; it " + model.Of(sc.Settings()).Describe(sc)
 }
 
 func (o *serveOptions) validate(cmd *cobra.Command, paths []string) error {
 	switch {
-	case len(paths) == 0 && o.needsAgent():
+	case len(paths) == 0 && o.chooser.NeedsAgent():
 		return errors.New("give a run folder or a checkpoint, or a baseline with --policy")
 	case cmd.Flags().Changed("lease") && o.config.Lease <= 0:
 		return fmt.Errorf("--lease must be above 0, not %v", o.config.Lease)
 	case cmd.Flags().Changed("queue-lease") && o.config.QueueLease <= 0:
 		return fmt.Errorf("--queue-lease must be above 0, not %v", o.config.QueueLease)
-	case o.drain < 0:
-		return fmt.Errorf("--drain must be 0 or more, not %v", o.drain)
+	case o.config.Drain < 0:
+		return fmt.Errorf("--drain must be 0 or more, not %v", o.config.Drain)
 	}
 	return cmp.Or(
 		check.Between("--max-queue", o.config.MaxQueue, 1, 1_000_000),
@@ -222,25 +223,85 @@ func (o *serveOptions) prepareScenario(ctx context.Context, s streams, paths []s
 	if err != nil {
 		return err
 	}
-	inputs := append([]string{o.tokenFile, o.tlsCert, o.tlsKey}, paths...)
-	if err := o.checkOutputs(chosen, inputs, o.namedState(), o.config.ArrivalLog, o.config.OutcomeLog); err != nil {
+	inputs, outputs := append([]string{o.tokenFile, o.tlsCert, o.tlsKey}, paths...), []string{o.config.ArrivalLog, o.config.OutcomeLog}
+	if o.state != noState {
+		outputs = append(outputs, o.state)
+	}
+	if err := o.checkOutputs(chosen, inputs, outputs...); err != nil {
 		return err
 	}
-	if o.needsAgent() {
-		o.source = sources[0]
-		o.warnOfAgent(s, o.source)
+	c := &o.chooser
+	c.Console = s.console
+	if c.NeedsAgent() {
+		c.Source = sources[0]
+		c.WarnOf(c.Source)
 	}
-	o.setup, err = run.Prepare(ctx, chosen, s.console)
-	o.rated = err == nil
+	c.Setup, err = run.Prepare(ctx, chosen, s.console)
+	c.Rated = err == nil
 	// A load comes to no rate where capacity is unlimited. Clients bring the traffic,
 	// so only tuning and scoring need one.
-	if a := &chosen.Env.Arrivals; err != nil && a.Load != (env.Range{}) && !policies.Tuned(o.policy) {
+	if a := &chosen.Env.Arrivals; err != nil && a.Load != (env.Range{}) && !policies.Tuned(c.Asked) {
 		a.Load, a.Rate = env.Range{}, env.Exactly(1e-100)
-		o.setup, err = run.Prepare(ctx, chosen, s.console)
+		c.Setup, err = run.Prepare(ctx, chosen, s.console)
 	}
 	if err != nil {
 		return err
 	}
-	o.setup.DescribeTraceFile()
+	c.Setup.DescribeTraceFile()
 	return nil
+}
+
+// stateFile is "" for none. A port tells a pool from others, so there another run or --set
+// changes only how the same pool is served.
+func (o *serveOptions) stateFile(ctx context.Context, address *net.TCPAddr, paths []string) (string, error) {
+	if o.state == noState {
+		return "", nil
+	} else if o.state != "" {
+		return o.state, nil
+	}
+	files, sets := slices.Concat(o.Configs, o.Graphs), []string(nil)
+	if address.Port == 0 {
+		files, sets = append(files, paths...), o.Sets
+	}
+	words := []string{address.String(), o.Preset}
+	for _, file := range files {
+		words = append(words, absolute(file))
+	}
+	return server.DefaultState(ctx, address.Port, append(words, sets...), o.config.Warn)
+}
+
+// choose sets the scenario and the policy to start with, and names that policy.
+func (o *serveOptions) choose(ctx context.Context) (name string, err error) {
+	savedJobs, _, err := server.CountSaved(ctx, o.config.State)
+	if err != nil {
+		return "", err
+	}
+	name, sc := o.chooser.Asked, o.chooser.Setup.Whole
+	o.config.Scenario = sc
+	if o.chooser.NeedsAgent() {
+		o.config.Policy, name, err = o.chooser.AgentOrRule(ctx, savedJobs > 0)
+		return name, err
+	}
+	if err := policies.Check(name, sc.Settings()); err != nil {
+		return "", usageError{err}
+	}
+	entry, err := policies.New(ctx, name, sc, o.chooser.Setup.Settings.Baseline)
+	switch {
+	case err != nil:
+		return "", err
+	case entry.Kind == policies.Local && !sc.Settings().Queue.Local:
+		return "", usagef("the policy %s runs every job on its device, which only queue.local allows", name)
+	case entry.Kind == policies.Reference: // any other gets the planner's own plans, which are what clients run
+		o.config.Scenario = entry.Plays(sc)
+	}
+	o.config.Policy = entry.Policy.(env.Policy)
+	return name, nil
+}
+
+func (o *serveOptions) certificate() (*tls.Certificate, error) {
+	certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+	if err != nil {
+		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	return &certificate, nil
 }

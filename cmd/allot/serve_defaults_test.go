@@ -84,11 +84,14 @@ func TestServeKeepsItsStateByDefault(t *testing.T) {
 
 // A later version must look for its jobs where this one has put them.
 func TestTheDefaultStateFileKeepsItsName(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	var o serveOptions
+	o.config.Warn = func(text string) { t.Error(text) }
 	o.Preset, o.Configs, o.Graphs, o.Sets = "campus", []string{"/etc/pool.yaml"}, []string{"/srv/graphs"}, []string{"pool.cores=8"}
 	for port, want := range map[int]string{8080: "port-8080-320ee49f1f245e28.db", 0: "port-0-a70f77fdcf67d3a2.db"} {
-		if got := o.stateName(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}, []string{"/srv/runs/1"}); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		got, err := o.stateFile(t.Context(), &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}, []string{"/srv/runs/1"})
+		if err != nil || filepath.Base(got) != want {
+			t.Errorf("got %s and %v, want %s", got, err, want)
 		}
 	}
 }

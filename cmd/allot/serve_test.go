@@ -33,7 +33,8 @@ func childIn(t *testing.T, dir, name string, args ...string) *exec.Cmd {
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	t.Cleanup(func() {
-		if cancel(); cmd.Process != nil {
+		cancel()
+		if cmd.Process != nil {
 			_ = cmd.Wait()
 		}
 	})
@@ -146,11 +147,13 @@ func (l *ledger) client(s childServer, name string, answered *atomic.Int64) {
 	for i := 0; ; i++ {
 		key := fmt.Sprint(name, i)
 		j, err := s.call("POST", "/v1/jobs", key)
-		if ids = append(ids, j.ID); !note(key, j, err) {
+		ids = append(ids, j.ID)
+		if !note(key, j, err) {
 			return
 		}
 		if old := i - 2; old >= 0 {
-			if j, err = s.call("DELETE", "/v1/jobs/"+ids[old], ""); !note(fmt.Sprint(name, old), j, err) {
+			j, err = s.call("DELETE", "/v1/jobs/"+ids[old], "")
+			if !note(fmt.Sprint(name, old), j, err) {
 				return
 			}
 		}
@@ -162,7 +165,8 @@ func (l *ledger) audit(t *testing.T, s childServer) {
 	live := 0
 	for key, before := range l.jobs {
 		now, err := s.call("POST", "/v1/jobs", key)
-		switch l.jobs[key] = now; {
+		l.jobs[key] = now
+		switch {
 		case err != nil:
 			t.Fatal(err)
 		case before.ID == "":
@@ -244,7 +248,8 @@ func killUnderLoad(t *testing.T, dir string, starts ...[]string) {
 		l.audit(t, s)
 		for key, j := range l.jobs { // makes room, so that the next round has grants of its own
 			var err error
-			if l.jobs[key], err = s.call("DELETE", "/v1/jobs/"+j.ID, ""); err != nil {
+			l.jobs[key], err = s.call("DELETE", "/v1/jobs/"+j.ID, "")
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

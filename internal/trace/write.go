@@ -38,7 +38,7 @@ func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]flo
 	}
 	columns := slices.Sorted(maps.Keys(kinds))
 	for _, name := range columns {
-		out = appendText(out, name)
+		out = append(out, ","+datafile.Quoted(name)...)
 	}
 	out = append(out, '\n')
 	for i, t := range times {
@@ -50,7 +50,7 @@ func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]flo
 			if graphs[i] == "" || strings.ContainsAny(graphs[i], "\r\x00") {
 				return fmt.Errorf("arrival %d: the graph name %q cannot stand in a trace", i, graphs[i])
 			}
-			out = appendText(out, datafile.Cell(graphs[i]))
+			out = append(out, ","+datafile.Quoted(datafile.Cell(graphs[i]))...)
 		}
 		for _, name := range columns {
 			if out = append(out, ','); kinds[name][i] > 0 {
@@ -61,12 +61,4 @@ func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]flo
 	}
 	_, err := w.Write(out)
 	return err
-}
-
-// appendText adds a cell. Unlike encoding/csv it quotes a trailing space too, which Load would trim.
-func appendText(out []byte, text string) []byte {
-	if strings.ContainsAny(text, ",;|\t\n\"") || text != strings.TrimSpace(text) {
-		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-	}
-	return append(append(out, ','), text...)
 }

@@ -63,10 +63,11 @@ func (l *load) run(ctx context.Context, from, to int) ([]time.Duration, error) {
 	for range l.clients {
 		all.Go(func() {
 			for i := int(taken.Add(1)) - 1; i < len(waits) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
-				var err error
-				if waits[i], err = l.job(ctx, from+i); err != nil {
+				wait, err := l.job(ctx, from+i)
+				if err != nil {
 					fail(err)
 				}
+				waits[i] = wait
 			}
 		})
 	}
@@ -99,7 +100,8 @@ func (l *load) job(ctx context.Context, number int) (wait time.Duration, err err
 	for err == nil && job.State == "queued" {
 		err = call(http.MethodGet, fmt.Sprintf("/v1/jobs/%s?after_version=%d&wait=30s", job.ID, job.Version), "", "")
 	}
-	if wait = time.Since(began); err == nil {
+	wait = time.Since(began)
+	if err == nil {
 		err = call(http.MethodDelete, "/v1/jobs/"+job.ID, "", "")
 	}
 	if err == nil && job.State != "released" {

@@ -159,7 +159,8 @@ func report(ctx context.Context, l *load, state string) error {
 		}
 		took := time.Since(began)
 		file, statErr := os.Stat(state)
-		if last, err = l.metrics(ctx); err != nil || statErr != nil {
+		last, err = l.metrics(ctx)
+		if err != nil || statErr != nil {
 			return cmp.Or(err, statErr)
 		}
 		slices.Sort(waits)

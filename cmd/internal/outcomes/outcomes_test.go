@@ -22,26 +22,19 @@ func summarize(t *testing.T, text string) (s *Summary, warnings []string, err er
 }
 
 // logOf has jobs that start 2 s late, and hold their grants for so many times the plan's time.
-func logOf(t *testing.T, jobs int, ratio func(i int) float64) string {
-	all := []Job{{State: "local"}, {State: "cancelled"}, {State: expired, Cores: 1, HoldTime: 1, Start: new(0.0), End: 1000}}
+func logOf(jobs int, ratio func(i int) float64) string {
+	text := Header + "\n0,,,local,,,,,,,0,,,\n0,,,cancelled,,,,,,,0,,,\n0,,,expired,,1,1,,0,1,1000,1,1000,\n"
 	for i := range jobs {
-		start, hold := 1.8e9+float64(i), float64(1+i%7)
-		all = append(all, Job{
-			Graph: "a,\"b\"\n", State: released, Site: []string{"north", "=south"}[i%2], Cores: 1, Bandwidth: 1, HoldTime: hold,
-			PlannedStart: new(start - 2), Start: &start, End: start + hold*ratio(i),
-		})
+		site, hold := []string{"north", "'=south"}[i%2], float64(1+i%7)
+		text += fmt.Sprintf("0,\"a,\"\"b\"\"\",,released,%s,1,1,,,,,%f,%f,2\n", site, hold, hold*ratio(i))
 	}
-	var text strings.Builder
-	if err := Write(&text, all); err != nil {
-		t.Fatal(err)
-	}
-	return text.String()
+	return text
 }
 
 func TestTheSimulatorsNoiseIsRecovered(t *testing.T) {
 	const sigma, bias, jobs = 0.4, 1.5, 4000
 	rng := rand.New(rand.NewPCG(1, 2))
-	s, _, err := summarize(t, logOf(t, jobs, func(int) float64 { return bias * math.Exp(sigma*rng.NormFloat64()-sigma*sigma/2) }))
+	s, _, err := summarize(t, logOf(jobs, func(int) float64 { return bias * math.Exp(sigma*rng.NormFloat64()-sigma*sigma/2) }))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,12 +70,12 @@ func TestAFewStuckJobsChangeNoAdvice(t *testing.T) {
 func TestAdvice(t *testing.T) {
 	exact := func(int) float64 { return 1 }
 	for want, log := range map[string]string{
-		"It takes 30 released jobs":                 logOf(t, minJobs-1, exact),
+		"It takes 30 released jobs":                 logOf(minJobs-1, exact),
 		"0 jobs: 0 released":                        "",
 		"and the log has 0":                         Header,
-		"runtime_noise=0.00\nThe hold times":        logOf(t, minJobs, exact),
-		"runtime_noise=0.00\nSome jobs are far":     logOf(t, 100, func(i int) float64 { return min(float64(i)+0.001, 1) }),
-		"runtime_noise=3.00\nThat is the most that": logOf(t, 100, func(i int) float64 { return math.Exp(float64(i%2*8 - 4)) }),
+		"runtime_noise=0.00\nThe hold times":        logOf(minJobs, exact),
+		"runtime_noise=0.00\nSome jobs are far":     logOf(100, func(i int) float64 { return min(float64(i)+0.001, 1) }),
+		"runtime_noise=3.00\nThat is the most that": logOf(100, func(i int) float64 { return math.Exp(float64(i%2*8 - 4)) }),
 	} {
 		if s, _, err := summarize(t, log); err != nil {
 			t.Error(err)
@@ -98,7 +91,7 @@ func TestLogsAsPeopleKeepThem(t *testing.T) {
 		"# May\n" + header + "released,a,2,2.5,\n\n# June\n" + header + "released,a,2,3.5,\n":       0,
 		"\ufeffSite;State;Hold time;held_for;start_delay\r\na;released;2;2,5;\r\na;Released;2;3,5;": 0,
 		header + "released,a,2,3,\nreleased,a,2\n":                                                  1,
-		logOf(t, 1, func(int) float64 { return 1.5 }) + "\x00\x00\n":                                0,
+		logOf(1, func(int) float64 { return 1.5 }) + "\x00\x00\n":                                   0,
 		"id," + header + "1,released,a,2,2.5,\n#N/A,released,a,2,3.5,\n":                            0,
 	} {
 		if s, warnings, err := summarize(t, text); err != nil || s.HoldRatio.Mean != 1.5 || len(warnings) != warned {

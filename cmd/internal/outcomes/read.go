@@ -1,3 +1,5 @@
+// Package outcomes reads the log of the jobs that allot serve has ended, and tells how far
+// their real times were from the planned ones.
 package outcomes
 
 import (
@@ -14,14 +16,18 @@ import (
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
+// Header is the log's first line. The last two columns follow from the others, but a
+// spreadsheet that saves the log cuts the decimals off Unix times.
+const Header = "submitted_at,graph,id,state,site,cores,bandwidth,planned_start,start,planned_end,end,hold_time,held_for,start_delay"
+
 // row is what a summary needs of a job. A time that it lacks is NaN.
 type row struct {
 	graph, state, site       string
 	holdTime, heldFor, delay float64
 }
 
-// States are the ways in which a job ends.
-var States = []string{released, "local", "cancelled", expired}
+// states are the ways in which a job ends.
+var states = []string{released, "local", "cancelled", expired}
 
 const released, expired = "released", "expired"
 
@@ -66,7 +72,7 @@ func read(path string, warn func(string)) ([]row, error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		// A job's row may start with a spreadsheet's #N/A.
-		if strings.HasPrefix(r.At(0), "#") && (at == nil || !slices.Contains(States, r.At(at.state))) {
+		if strings.HasPrefix(r.At(0), "#") && (at == nil || !slices.Contains(states, r.At(at.state))) {
 			continue
 		}
 		// Logs that were joined have a header each.
@@ -112,8 +118,8 @@ func (c *columns) read(r datafile.Row, separator rune) (job row, err error) {
 		job.graph = datafile.FromCell(r.At(c.graph))
 	}
 	switch {
-	case !slices.Contains(States, job.state):
-		return job, fmt.Errorf("the state is %.40q, but a job ends as one of %q", r.At(c.state), States)
+	case !slices.Contains(states, job.state):
+		return job, fmt.Errorf("the state is %.40q, but a job ends as one of %q", r.At(c.state), states)
 	case job.state == released && math.IsNaN(job.holdTime+job.heldFor):
 		return job, errors.New("the job is released, but lacks its hold_time or held_for")
 	}

@@ -56,7 +56,7 @@ func Summarize(path string, warn func(string)) (*Summary, error) {
 	s := &Summary{Jobs: len(rows), Ended: map[string]int{}, Times: timesOf(rows), RuntimeNoise: results.Number(math.NaN())}
 	s.Sites = timesBy(rows, func(r row) string { return r.site })
 	s.Graphs = timesBy(rows, func(r row) string { return r.graph })
-	for _, state := range States {
+	for _, state := range states {
 		s.Ended[state] = 0
 	}
 	for _, r := range rows {

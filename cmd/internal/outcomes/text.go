@@ -20,7 +20,7 @@ const (
 // Text gives the summary as tables, and says what to train with.
 func (s *Summary) Text() string {
 	var ended []string
-	for _, state := range States {
+	for _, state := range states {
 		ended = append(ended, fmt.Sprint(s.Ended[state], " ", state))
 	}
 	text := fmt.Sprintf("%s: %s\n\n", display.Count(s.Jobs, "job"), strings.Join(ended, ", "))

@@ -35,8 +35,9 @@ type allocator struct {
 	byID  map[string]*job
 	byKey map[string]*job
 
-	withPlans  []*job // the ended ones that keep their plans, oldest first
-	localBytes int    // of those plans
+	// A local job keeps its plan, so that a client whose first answer is lost can ask again.
+	localBytes int // of those plans
+	planless   int // how many of the oldest ended jobs are known to have none
 
 	pending pending
 }
@@ -155,13 +156,6 @@ func (a *allocator) number(j *job) {
 	j.user, a.users[a.lastUser] = a.lastUser, j
 }
 
-func (a *allocator) find(id string) (*job, error) {
-	if j, ok := a.byID[id]; ok {
-		return j, nil
-	}
-	return nil, refuse(http.StatusNotFound, "no_such_job", "there is no job %.80q; of ended jobs the last %d are remembered", id, a.config.Remember)
-}
-
 // remove releases or cancels a job. An ended one stays as it is, so that it is safe to ask twice.
 func (a *allocator) remove(j *job) error {
 	switch j.State {
@@ -184,9 +178,6 @@ func (a *allocator) end(j *job, state jobState) {
 		a.queue.Cancel(j.user)
 	default:
 		a.behindPlanning = slices.DeleteFunc(a.behindPlanning, func(other *job) bool { return other == j })
-		if j.replanning != nil {
-			j.replanning.unwanted.Store(true)
-		}
 	}
 	a.retire(j, state)
 }
@@ -196,26 +187,14 @@ func (a *allocator) retire(j *job, state jobState) {
 	delete(a.live, j.Number)
 	delete(a.users, j.user)
 	a.charge(j, 0)
-	if j.graph, j.EndedAt = nil, a.now; state != local {
+	j.graph, j.EndedAt = nil, a.now
+	if state != local {
 		j.Payload = nil
 	}
 	a.enter(j, state)
 	a.ended, a.pending.ended = append(a.ended, j), append(a.pending.ended, j)
-	a.keepPlan(j)
+	a.localBytes += len(j.Payload)
 	a.forget()
-}
-
-// keepPlan lets a local job's client, whose first answer may be lost, ask for the plan again.
-func (a *allocator) keepPlan(j *job) {
-	if len(j.Payload) > 0 {
-		a.withPlans, a.localBytes = append(a.withPlans, j), a.localBytes+len(j.Payload)
-	}
-}
-
-func (a *allocator) dropOldestPlan() {
-	j := a.withPlans[0]
-	a.withPlans[0], a.withPlans = nil, a.withPlans[1:]
-	a.localBytes, j.Payload = a.localBytes-len(j.Payload), nil
 }
 
 // forget drops the ended jobs, and the plans of local ones, that are too many, oldest first.
@@ -226,13 +205,15 @@ func (a *allocator) forget() {
 		delete(a.byID, j.ID)
 		delete(a.byKey, j.Key)
 		a.pending.forgotten = append(a.pending.forgotten, j.Number)
-		if len(j.Payload) > 0 {
-			a.dropOldestPlan()
-		}
+		a.localBytes -= len(j.Payload)
+		a.planless = max(a.planless-1, 0)
 	}
-	for a.localBytes > maxLocalBytes && len(a.withPlans) > 1 {
-		a.save(a.withPlans[0])
-		a.dropOldestPlan()
+	for ; a.localBytes > maxLocalBytes && a.planless < len(a.ended)-1; a.planless++ {
+		if j := a.ended[a.planless]; len(j.Payload) > 0 {
+			a.localBytes -= len(j.Payload)
+			j.Payload = nil
+			a.save(j)
+		}
 	}
 }
 

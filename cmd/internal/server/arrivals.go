@@ -1,17 +1,18 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/atomicfile"
+	"github.com/allot-rl/allot/internal/datafile"
 	"github.com/allot-rl/allot/internal/trace"
 )
 
@@ -43,32 +44,23 @@ func (s *Server) logArrivals(arrivals []arrival) error {
 		return nil
 	}
 	sc := s.config.Scenario
-	var times []float64
-	var names []string
-	kinds := map[string][]float64{}
-	for _, a := range arrivals {
+	exact := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	rows := make([]logRow, len(arrivals))
+	for i, a := range arrivals {
 		name, err := a.keepGraph(trace.GraphsFolder(s.arrivals.path))
 		if err != nil {
 			return err
 		}
-		times, names = append(times, a.time), append(names, name)
+		if strings.ContainsAny(name, "\r\x00") {
+			return fmt.Errorf("the graph name %q cannot stand in a trace", name)
+		}
 		user := env.User{Kind: a.graph.kind}
-		kinds[trace.DeviceSpeed] = append(kinds[trace.DeviceSpeed], sc.DeviceSpeed(user))
+		rows[i] = logRow{"time": exact(a.time), "graph": datafile.Cell(name), trace.DeviceSpeed: exact(sc.DeviceSpeed(user))}
 		for site, at := range s.catalog.sites {
-			column := linkColumn(at)
-			kinds[column] = append(kinds[column], sc.LinkFactor(user, site))
+			rows[i][linkColumn(at)] = exact(sc.LinkFactor(user, site))
 		}
 	}
-	return s.arrivals.add(func(w *bytes.Buffer, more []string) error {
-		// Write sorts the columns, so it gets them under their places in the file.
-		byPlace := map[string][]float64{}
-		for place, column := range more {
-			cells := make([]float64, len(times))
-			copy(cells, kinds[column])
-			byPlace[fmt.Sprintf("%06d", place)] = cells
-		}
-		return trace.Write(w, times, names, byPlace)
-	})
+	return s.arrivals.add(rows)
 }
 
 // keepGraph returns the name under which a replay finds the user's graph. One that is not
@@ -84,13 +76,13 @@ func (a arrival) keepGraph(dir string) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(text)
-	g.Name = fmt.Sprintf("logged-%x", sum[:8])
+	g.Name = fmt.Sprintf("logged-%.8x", sha256.Sum256(text))
 	path := filepath.Join(dir, g.Name+".json")
 	if _, err := os.Stat(path); err == nil {
 		return g.Name, nil
 	}
-	if text, err = json.Marshal(g); err != nil {
+	text, err = json.Marshal(g)
+	if err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -75,7 +75,8 @@ func (a *allocator) promise(j *job, b *env.Booking) {
 	j.DeviceSpeed, j.LinkFactor = sc.DeviceSpeed(b.User), sc.LinkFactor(b.User, b.Site)
 	j.ReadyAt, j.PlannedStart, j.ExpectedStart = b.Ready, b.Start, b.Start
 	j.Awaited = j.Awaited && b.Ready > b.Arrival // without a lead time there is nothing to be late with
-	if j.Inline = j.bytes > 0; j.Inline {
+	j.Inline = j.bytes > 0
+	if j.Inline {
 		a.charge(j, max(j.bytes, len(j.Payload)))
 	}
 	j.graph = nil

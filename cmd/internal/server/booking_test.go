@@ -203,7 +203,8 @@ func TestOldLocalJobsGiveUpTheirPlans(t *testing.T) {
 	must(t, h.do(func(a *allocator) error { a.localBytes = maxLocalBytes; return nil }))
 	recent := h.submit(named("home"), local)
 	must(t, h.stop())
-	if h = startBooking(t, c); h.expect(old, local).Plan != nil || h.expect(recent, local).Plan == nil {
+	h = startBooking(t, c)
+	if h.expect(old, local).Plan != nil || h.expect(recent, local).Plan == nil {
 		t.Error("the wrong plans were kept")
 	}
 }
@@ -233,7 +234,8 @@ func TestReadyEarlierAndLater(t *testing.T) {
 	awaited := h.submit(`{"graph": "short", "confirm_ready": true}`, queued)
 	h.ready(awaited, `{"in": 2}`) // only an estimate
 	h.clock.set(50)
-	if h.expect(awaited, queued); h.ready(awaited, "{}").State != granted {
+	h.expect(awaited, queued)
+	if h.ready(awaited, "{}").State != granted {
 		t.Error("a job that is ready got no grant")
 	}
 
@@ -246,7 +248,7 @@ func TestReadyEarlierAndLater(t *testing.T) {
 }
 
 func TestBookingFallsDueOnARealClock(t *testing.T) {
-	h := startBooking(t, Config{Clock: systemClock()})
+	h := startBooking(t, Config{clock: systemClock()})
 	r := h.ready(h.submit(named("short"), queued), `{"in": 0.02}`)
 	if r.State == queued {
 		r = h.get(fmt.Sprint(r.ID, "?wait=60s&after_version=", r.Version))
@@ -274,7 +276,8 @@ func TestRequestDescribesItsClient(t *testing.T) {
 		h.remove(r.ID)
 	}
 	relaxed, urgent := h.submit(`{"graph": "long", "deadline": 100}`, queued), h.submit(`{"graph": "long", "deadline": 20}`, queued, "Idempotency-Key", "k")
-	if h.expectStart(relaxed, 12); h.expectStart(urgent, 1).Deadline != 20 || h.post(named("long")).Deadline != 0 {
+	h.expectStart(relaxed, 12)
+	if h.expectStart(urgent, 1).Deadline != 20 || h.post(named("long")).Deadline != 0 {
 		t.Error("a deadline is not its job's alone")
 	}
 	h.refused(h.post(`{"graph": "long", "deadline": 21}`, "Idempotency-Key", "k"), 422, "key_reused", urgent)

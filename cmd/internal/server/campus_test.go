@@ -130,7 +130,8 @@ func replay(t *testing.T, sc *env.Scenario, users []env.Outcome, policy env.Poli
 	}
 	var events []event
 	for i, o := range users {
-		if events = append(events, event{o.Arrival, arrive, i}); o.HoldTime == 0 {
+		events = append(events, event{o.Arrival, arrive, i})
+		if o.HoldTime == 0 {
 			continue
 		}
 		if o.LeadTime > 0 && sc.Settings().RuntimeNoise > 0 {
@@ -236,8 +237,8 @@ func crowdAtSites(t *testing.T, sc *env.Scenario) {
 		}
 	}
 	must(t, h.stop())
-	if a := h.jobs; len(a.live)+len(a.users)+a.queuedBytes != 0 || len(a.byID) != remember || len(a.withPlans) > remember {
-		t.Errorf("left in memory: %d live, %d users, %d bytes, %d ids, %d plans", len(a.live), len(a.users), a.queuedBytes, len(a.byID), len(a.withPlans))
+	if a := h.jobs; len(a.live)+len(a.users)+a.queuedBytes != 0 || len(a.byID) != remember || a.planless > remember {
+		t.Errorf("left in memory: %d live, %d users, %d bytes, %d ids, %d plans", len(a.live), len(a.users), a.queuedBytes, len(a.byID), a.planless)
 	}
 	ends := map[jobState]int{}
 	for _, r := range audit.last {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs"
@@ -63,15 +65,10 @@ func (c *catalog) planLarge(ctx context.Context, progress func(done, total int))
 			large = append(large, e)
 		}
 	}
-	var mu sync.Mutex
-	done := 0
+	var done atomic.Int64
 	return parallel.For(ctx, len(large), func(i int) error {
 		err := large[i].planAllKinds(ctx)
-		mu.Lock()
-		defer mu.Unlock()
-		if done++; progress != nil {
-			progress(done, len(large))
-		}
+		progress(int(done.Add(1)), len(large))
 		return err
 	})
 }
@@ -105,42 +102,33 @@ func (c *catalog) kindOf(asked client) (*env.Kind, error) {
 	return c.scenario.NearestKind(speed, factors)
 }
 
-// find returns the graph that a request asks for, or nil if it is a new one or an error.
-func (c *catalog) find(r jobRequest) *entry {
-	if r.source == nil {
-		return c.byName[r.name]
-	}
-	sum := sha256.Sum256(r.source)
-	if e, ok := c.bySource[sum]; ok {
-		return e
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.recent[sum]
-}
-
-// known returns what a request asks for, or nil if that takes planning or is an error.
-func (c *catalog) known(r jobRequest) *planned {
-	kind, err := c.kindOf(r.client)
-	if e := c.find(r); e != nil && err == nil {
-		return e.planned(kind)
-	}
-	return nil
-}
-
-// unknown plans the graph of a request for which known has none, within the limits.
-func (c *catalog) unknown(ctx context.Context, r jobRequest) (*planned, error) {
+// find returns the graph that a request asks for, which may be a new one, and its client's kind.
+func (c *catalog) find(r jobRequest) (*entry, *env.Kind, error) {
 	kind, err := c.kindOf(r.client)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	e := c.find(r)
-	switch {
-	case e == nil && r.graph == nil:
-		return nil, refuse(http.StatusUnprocessableEntity, "no_such_graph", "the library has no graph %.80q%s", r.name, nearest.Hint(r.name[:min(len(r.name), maxNameBytes)], c.names))
-	case e == nil || e.inline():
+	if r.graph == nil {
+		if e, ok := c.byName[r.name]; ok {
+			return e, kind, nil
+		}
+		return nil, nil, refuse(http.StatusUnprocessableEntity, "no_such_graph", "the library has no graph %.80q%s", r.name, nearest.Hint(r.name[:min(len(r.name), maxNameBytes)], c.names))
+	}
+	return cmp.Or(c.withSource(r.source), newEntry(c.scenario, r.graph, r.source)), kind, nil
+}
+
+func (c *catalog) withSource(source json.RawMessage) *entry {
+	sum := sha256.Sum256(source)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cmp.Or(c.bySource[sum], c.recent[sum])
+}
+
+// planWithinLimits is plan for a client.
+func (c *catalog) planWithinLimits(ctx context.Context, e *entry, kind *env.Kind) (*planned, error) {
+	if e.inline() {
 		places := c.small
-		if isLarge(r.graph) {
+		if isLarge(e.graph) {
 			places = c.large
 		}
 		select {
@@ -153,7 +141,7 @@ func (c *catalog) unknown(ctx context.Context, r jobRequest) (*planned, error) {
 		ctx, cancel = context.WithTimeout(ctx, maxPlanTime)
 		defer cancel()
 	}
-	p, err := c.plan(ctx, e, r, kind)
+	p, err := c.plan(ctx, e, kind)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, refuse(http.StatusUnprocessableEntity, "graph_too_large", "planning the graph took more than %v; put it in the library", maxPlanTime)
@@ -165,21 +153,18 @@ func (c *catalog) unknown(ctx context.Context, r jobRequest) (*planned, error) {
 
 // stored plans the graph of a saved job, which the library need not have any more.
 func (c *catalog) stored(ctx context.Context, source json.RawMessage) (*planned, error) {
-	r := jobRequest{graph: new(graphs.Graph), source: source}
-	e := c.find(r)
+	e := c.withSource(source)
 	if e == nil {
-		if err := r.graph.UnmarshalJSON(source); err != nil {
+		e = newEntry(c.scenario, new(graphs.Graph), source)
+		if err := e.graph.UnmarshalJSON(source); err != nil {
 			return nil, err
 		}
 	}
-	return c.plan(ctx, e, r, c.nominal)
+	return c.plan(ctx, e, c.nominal)
 }
 
-// plan makes the plans that e lacks for a kind of user. e is nil for a new inline graph.
-func (c *catalog) plan(ctx context.Context, e *entry, r jobRequest, kind *env.Kind) (*planned, error) {
-	if e == nil {
-		e = newEntry(c.scenario, r.graph, r.source)
-	}
+// plan makes the plans that e lacks for a kind of user.
+func (c *catalog) plan(ctx context.Context, e *entry, kind *env.Kind) (*planned, error) {
 	if err := e.plan(ctx, kind); err != nil {
 		return nil, err
 	}
@@ -197,7 +182,8 @@ func (c *catalog) remember(e *entry) {
 	delete(c.recent, key)
 	count, plans := 1, e.platforms()
 	for otherKey, other := range c.recent {
-		if count, plans = count+1, plans+other.platforms(); count > keptGraphs || plans > keptPlans {
+		count, plans = count+1, plans+other.platforms()
+		if count > keptGraphs || plans > keptPlans {
 			delete(c.recent, otherKey)
 		}
 	}

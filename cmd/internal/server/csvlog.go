@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/allot-rl/allot/internal/datafile"
 )
 
 const byteOrderMark = "\ufeff"
@@ -90,7 +92,12 @@ func (l *csvLog) examine(f *logFile) error {
 		return err
 	}
 	f.size = info.Size()
-	f.columns = l.readHeader(logRows(f, f.size, ""))
+	rows := logRows(f, f.size, "")
+	header, err := rows.Read()
+	for err == nil && isRemark(header) {
+		header, err = rows.Read()
+	}
+	f.columns = l.columnsOf(header)
 	if f.size > 0 && f.columns == nil {
 		return fmt.Errorf("%s holds something else: it does not have the header %q, with commas and in UTF-8; %s",
 			l.path, strings.Join(slices.Concat(l.first, l.needed), ","), l.advice())
@@ -113,15 +120,6 @@ func logRows(file io.ReaderAt, size int64, suffix string) *csv.Reader {
 	rows := csv.NewReader(text)
 	rows.FieldsPerRecord, rows.LazyQuotes, rows.TrimLeadingSpace = -1, true, true
 	return rows
-}
-
-// readHeader returns nil if the rows do not start with the log's header.
-func (l *csvLog) readHeader(rows *csv.Reader) []string {
-	row, err := rows.Read()
-	for err == nil && isRemark(row) {
-		row, err = rows.Read()
-	}
-	return l.columnsOf(row)
 }
 
 // columnsOf returns nil for a row that is no header. It allows for the empty cells that
@@ -163,8 +161,11 @@ func (l *csvLog) checkRows(rows *csv.Reader) (ending string, _ error) {
 		}
 		lastCell = row[len(row)-1]
 		line, _ = rows.FieldPos(0)
-		if err := l.checkRow(row, line); err != nil {
-			return "", err
+		if !utf8.ValidString(strings.Join(row, "")) {
+			return "", fmt.Errorf("line %d is not in UTF-8, as new rows would be", line)
+		}
+		if _, err := strconv.ParseFloat(strings.TrimSpace(row[0]), 64); err != nil && !isRemark(row) && l.columnsOf(row) == nil {
+			return "", fmt.Errorf("line %d starts with %.40q, which is neither a time in seconds nor a comment after #", line, row[0])
 		}
 	}
 	switch strings.Count(lastCell, "\n") {
@@ -176,16 +177,6 @@ func (l *csvLog) checkRows(rows *csv.Reader) (ending string, _ error) {
 	return "", fmt.Errorf("line %d: a quote is never closed", line)
 }
 
-func (l *csvLog) checkRow(row []string, line int) error {
-	if !utf8.ValidString(strings.Join(row, "")) {
-		return fmt.Errorf("line %d is not in UTF-8, as new rows would be", line)
-	}
-	if _, err := strconv.ParseFloat(strings.TrimSpace(row[0]), 64); err != nil && !isRemark(row) && l.columnsOf(row) == nil {
-		return fmt.Errorf("line %d starts with %.40q, which is neither a time in seconds nor a comment after #", line, row[0])
-	}
-	return nil
-}
-
 // endsLine is also true of an empty file.
 func (f logFile) endsLine() bool {
 	var last [1]byte
@@ -193,36 +184,42 @@ func (f logFile) endsLine() bool {
 	return f.size == 0 || err == nil && last[0] == '\n'
 }
 
-// add adds rows whole or not at all. write is told the file's columns after the first
-// ones, and writes a header line, which is dropped, and the rows. The file is opened each
-// time, so that the log can be moved away or saved again while the server runs.
-func (l *csvLog) add(write func(w *bytes.Buffer, more []string) error) (err error) {
+// logRow has cells by the names of their columns.
+type logRow map[string]string
+
+// add adds rows whole or not at all. The file is opened each time, so that the log can be
+// moved away or saved again while the server runs.
+func (l *csvLog) add(rows []logRow) (err error) {
 	file, err := l.openWide()
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	var text []byte
+	var text bytes.Buffer
 	switch {
 	case file.size == 0:
 		file.columns = slices.Concat(l.first, l.needed)
-		text = csvLine(file.columns)
+		text.WriteString(csvLine(file.columns) + "\n")
 	case !file.endsLine():
-		text = []byte("\n")
+		text.WriteString("\n")
 	}
-	var written bytes.Buffer
-	if err := write(&written, file.columns[len(l.first):]); err != nil {
-		return err
+	for _, r := range rows {
+		var cells []string
+		for _, name := range file.columns {
+			cells = append(cells, r[name])
+		}
+		text.WriteString(csvLine(cells) + "\n")
 	}
-	_, rows, _ := bytes.Cut(written.Bytes(), []byte("\n"))
-	if _, err := file.Write(append(text, rows...)); err != nil {
+	if _, err := text.WriteTo(file); err != nil {
 		return errors.Join(err, os.Truncate(l.path, file.size))
 	}
 	return file.Sync()
 }
 
-func csvLine(cells []string) []byte {
-	var line bytes.Buffer
-	_ = csv.NewWriter(&line).WriteAll([][]string{cells}) // a buffer takes all
-	return line.Bytes()
+func csvLine(cells []string) string {
+	quoted := make([]string, len(cells))
+	for i, cell := range cells {
+		quoted[i] = datafile.Quoted(cell)
+	}
+	return strings.Join(quoted, ",")
 }

@@ -49,13 +49,12 @@ func (l *csvLog) widen(columns []string) error {
 			lines, width = append(lines, line{end, len(row), l.columnsOf(row) != nil}), max(width, len(row))
 		}
 	}
-	names := "," + strings.TrimSuffix(string(csvLine(columns)), "\n")
 	var wide []byte
 	from := 0
 	for _, at := range lines {
 		added := strings.Repeat(",", len(columns))
 		if at.header {
-			added = names
+			added = "," + csvLine(columns)
 		}
 		wide = append(append(wide, text[from:at.end]...), strings.Repeat(",", width-at.cells)+added...)
 		from = at.end

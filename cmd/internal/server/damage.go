@@ -68,7 +68,8 @@ func checkPageLengths(tx *bolt.Tx) error {
 		if page.Type == "free" {
 			continue
 		}
-		if id += page.OverflowCount; id >= pages {
+		id += page.OverflowCount
+		if id >= pages {
 			return fmt.Errorf("its page %d reaches past the end", page.ID)
 		}
 	}

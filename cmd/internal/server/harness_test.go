@@ -66,8 +66,8 @@ func (h *harness) configure(c Config) Config {
 	if c.Policy == nil {
 		c.Policy = baseline.Fixed{Cores: 2, Bandwidth: 2}
 	}
-	if c.Clock == nil {
-		c.Clock = h.clock.now
+	if c.clock == nil {
+		c.clock = h.clock.now
 	}
 	c.replanWait = cmp.Or(c.replanWait, time.Minute)
 	c.Warn = func(text string) { h.warnings = append(h.warnings, text) }
@@ -109,7 +109,8 @@ func (h *harness) call(method, path, body string, headers ...string) reply {
 func (h *harness) callWith(ctx context.Context, method, path, body string, headers ...string) reply {
 	r := httptest.NewRequestWithContext(ctx, method, "http://127.0.0.1:8080"+path, strings.NewReader(body))
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Add(headers[i], headers[i+1]); headers[i] == "Host" {
+		r.Header.Add(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			r.Host = headers[i+1]
 		}
 	}

@@ -62,13 +62,13 @@ func (r *record) hasOption() bool { return r.Cores > 0 }
 
 type job struct {
 	record
-	user       int // its ID in the dispatcher; 0 until it is there
-	site       int
-	graph      *planned    // while it is queued, once it is planned
-	replanning *replanning // until then, after a restart
-	bytes      int         // what it counts towards maxQueuedBytes
-	watchers   []*watcher
-	unsaved    bool
+	user        int // its ID in the dispatcher; 0 until it is there
+	site        int
+	graph       *planned // while it is queued, once it is planned
+	planningErr error    // why it cannot be, after a restart
+	bytes       int      // what it counts towards maxQueuedBytes
+	watchers    []*watcher
+	unsaved     bool
 }
 
 // watcher waits for a job to pass a version.

@@ -172,7 +172,8 @@ func TestIdempotencyKey(t *testing.T) {
 	other := h.submit(named("short"), granted)
 	h.submit(named("short"), queued)
 	full := h.post(named("short"), "Idempotency-Key", "later")
-	if h.refused(full, 429, "queue_full", "full"); full.header.Get("Retry-After") == "" {
+	h.refused(full, 429, "queue_full", "full")
+	if full.header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 	if r := h.post(body, "Idempotency-Key", "k"); r.status != 200 || r.ID != id {

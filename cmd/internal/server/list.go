@@ -2,7 +2,9 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -26,7 +28,7 @@ func readListing(r *http.Request) (listing, error) {
 	if err != nil {
 		return listing{}, err
 	}
-	l := listing{states: jobStates, after: -1, limit: defaultPage}
+	l := listing{states: jobStates}
 	if query.Has("state") {
 		l.states = nil
 		for name := range strings.SplitSeq(strings.Join(query["state"], ","), ",") {
@@ -38,17 +40,15 @@ func readListing(r *http.Request) (listing, error) {
 			}
 		}
 	}
-	if text := query.Get("limit"); query.Has("limit") {
-		if l.limit, err = strconv.Atoi(text); err != nil || l.limit < 1 || l.limit > maxPage {
-			return l, badRequest("limit is %.80q, but must be a whole number from 1 to %d", text, maxPage)
-		}
+	l.limit, err = readWhole(query, "limit", defaultPage, 1, maxPage, fmt.Sprint("a whole number from 1 to ", maxPage))
+	if err != nil {
+		return l, err
 	}
-	if text := query.Get("after"); text != "" {
-		if l.after, err = strconv.Atoi(text); err != nil || l.after < 0 {
-			return l, badRequest(`after is %.80q, but must be the "next" of the page before`, text)
-		}
+	if query.Get("after") == "" {
+		query.Del("after")
 	}
-	return l, nil
+	l.after, err = readWhole(query, "after", -1, 0, math.MaxInt, `the "next" of the page before`)
+	return l, err
 }
 
 // list gives jobs in the order of submission, without their plans.
@@ -68,7 +68,8 @@ func (a *allocator) list(l listing) page {
 	}
 	for j := range candidates {
 		if j.Number > l.after && j.Number < before && slices.Contains(l.states, j.State) {
-			if first = append(first, j); len(first) > 2*l.limit+1 {
+			first = append(first, j)
+			if len(first) > 2*l.limit+1 {
 				trim()
 			}
 		}

@@ -13,7 +13,8 @@ func (h *harness) list(query string) (ids []string, pages int) {
 		p = page{}
 		must(h.t, json.Unmarshal(r.body, &p))
 		for _, j := range p.Jobs {
-			if ids = append(ids, j.ID); j.Plan != nil {
+			ids = append(ids, j.ID)
+			if j.Plan != nil {
 				h.t.Errorf("a list has the plan of %s", j.ID)
 			}
 		}

@@ -1,12 +1,14 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/allot-rl/allot/cmd/internal/outcomes"
+	"github.com/allot-rl/allot/internal/datafile"
 )
 
 func outcomeLog(path string) csvLog {
@@ -39,18 +41,44 @@ func (s *Server) logOutcomes(ended []*job) error {
 	if s.outcomes.path == "" || len(ended) == 0 {
 		return nil
 	}
-	jobs := make([]outcomes.Job, len(ended))
+	rows := make([]logRow, len(ended))
 	for i, j := range ended {
-		jobs[i] = outcomes.Job{
-			SubmittedAt: j.SubmittedAt, Graph: j.Name, ID: j.ID, State: string(j.State),
-			Site: j.Site, Cores: j.Cores, Bandwidth: j.Bandwidth, HoldTime: j.HoldTime, End: j.EndedAt,
-		}
-		if j.Site != "" {
-			jobs[i].PlannedStart = &j.PlannedStart
-		}
-		if j.State == released || j.GrantedAt != 0 {
-			jobs[i].Start = &j.GrantedAt
-		}
+		rows[i] = j.outcome()
 	}
-	return s.outcomes.add(func(w *bytes.Buffer, _ []string) error { return outcomes.Write(w, jobs) })
+	return s.outcomes.add(rows)
+}
+
+// outcome has those cells of [outcomes.Header] that apply to an ended job.
+func (j *job) outcome() logRow {
+	r := logRow{
+		"submitted_at": seconds(j.SubmittedAt), "graph": oneLine(j.Name), "id": j.ID,
+		"state": string(j.State), "site": oneLine(j.Site), "end": seconds(j.EndedAt),
+	}
+	booked, started := j.Site != "", j.State == released || j.GrantedAt != 0
+	if booked || started {
+		r["cores"], r["bandwidth"], r["hold_time"] = strconv.Itoa(j.Cores), strconv.Itoa(j.Bandwidth), seconds(j.HoldTime)
+	}
+	if started {
+		r["start"], r["held_for"] = seconds(j.GrantedAt), seconds(j.EndedAt-j.GrantedAt)
+		r["planned_end"] = seconds(j.GrantedAt + j.HoldTime) // unless it was booked
+	}
+	if booked {
+		r["planned_start"], r["planned_end"] = seconds(j.PlannedStart), seconds(j.PlannedStart+j.HoldTime)
+	}
+	if booked && started {
+		r["start_delay"] = seconds(j.GrantedAt - j.PlannedStart)
+	}
+	return r
+}
+
+func seconds(t float64) string { return strconv.FormatFloat(t, 'f', 6, 64) }
+
+// oneLine also keeps a client's name for its graph from being taken for a formula.
+func oneLine(name string) string {
+	return datafile.Cell(strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) {
+			return ' '
+		}
+		return c
+	}, name))
 }

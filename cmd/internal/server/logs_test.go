@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +35,8 @@ func TestArrivalLogIsATrace(t *testing.T) {
 
 	must(t, os.Remove(c.ArrivalLog))
 	must(t, os.Mkdir(c.ArrivalLog, 0o700))
-	if h.submit(named("short"), granted); len(h.warnings) != 1 {
+	h.submit(named("short"), granted)
+	if len(h.warnings) != 1 {
 		t.Errorf("a log that cannot be written gave the warnings %q", h.warnings)
 	}
 }
@@ -60,7 +60,7 @@ func tryLog(t *testing.T, path string, warn func(string)) error {
 
 func addRow(t *testing.T, path string) error {
 	l := arrivalLog(path, scenario(t, 4))
-	return l.add(func(w *bytes.Buffer, _ []string) error { return trace.Write(w, []float64{4}, []string{"c"}, nil) })
+	return l.add([]logRow{{"time": "4", "graph": "c"}})
 }
 
 func TestALogIsOnlyAddedTo(t *testing.T) {
@@ -77,7 +77,11 @@ func TestALogIsOnlyAddedTo(t *testing.T) {
 		warned := false
 		must(t, tryLog(t, path, func(string) { warned = true }))
 		must(t, addRow(t, path))
-		if got := content(); got != text+ending+"4,c\n" || warned != (ending != "") {
+		row := "4,c\n"
+		if strings.Contains(text, "Graph,\n") { // a spreadsheet has padded the rows
+			row = "4,c,\n"
+		}
+		if got := content(); got != text+ending+row || warned != (ending != "") {
 			t.Errorf("%q became %q; warned: %v", text, got, warned)
 		}
 		if got, err := trace.Load(path, trace.Options{}, nil); err != nil || !slices.Equal(got.Times, []float64{0, 1, 3}) || !slices.Equal(got.Graphs, []string{"a", "b", "c"}) {
@@ -241,10 +245,13 @@ func TestOutcomeLog(t *testing.T) {
 		"0,home," + home + ",local,,,,,,,0,,,\n" +
 		"0,short," + third + ",cancelled,north,2,2,14,,16,1,2,,\n" +
 		"0,long," + first + ",released,north,2,2,1,1,12,15,11,14,0\n" +
-		"0,'=own ," + second + ",expired,north,2,2,12,15,14,75,2,60,3\n" +
+		`0,"'=own ",` + second + ",expired,north,2,2,12,15,14,75,2,60,3\n" +
 		"100,short," + atHead + ",released,,2,2,,100,101.350000,103,1.350000,3,\n"
 	if got := strings.ReplaceAll(string(text), ".000000", ""); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	if s, err := outcomes.Summarize(c.OutcomeLog, func(text string) { t.Error(text) }); err != nil || s.Jobs != 5 || s.Graphs["=own "].StartDelay.Mean != 3 {
+		t.Errorf("it reads as %+v, %v", s, err)
 	}
 	if _, err := New(t.Context(), Config{Scenario: h.config.Scenario, ArrivalLog: c.OutcomeLog}); err == nil || !strings.Contains(err.Error(), "holds something else") {
 		t.Errorf("as a log of arrivals it gives %v", err)

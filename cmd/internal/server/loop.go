@@ -37,14 +37,24 @@ func (s *Server) do(apply func(*allocator) error) error {
 	}
 }
 
+// ask is do for work that has an answer and cannot fail.
+func ask[T any](s *Server, question func(*allocator) T) (answer T, err error) {
+	err = s.do(func(a *allocator) error {
+		answer = question(a)
+		return nil
+	})
+	return answer, err
+}
+
 // withJob is do for one job, and returns the job as apply left it.
 func (s *Server) withJob(id string, apply func(*allocator, *job) error) (view jobView, err error) {
 	err = s.do(func(a *allocator) error {
-		j, err := a.find(id)
-		if err == nil {
-			err = apply(a, j)
-			view = j.view(a.now)
+		j, ok := a.byID[id]
+		if !ok {
+			return refuse(http.StatusNotFound, "no_such_job", "there is no job %.80q; of ended jobs the last %d are remembered", id, a.config.Remember)
 		}
+		err := apply(a, j)
+		view = j.view(a.now)
 		return err
 	})
 	return view, err
@@ -63,39 +73,31 @@ func (s *Server) stoppedError() error {
 func (s *Server) loop() {
 	defer close(s.stopped)
 	defer s.leave()
-	timer := time.NewTimer(tickEvery)
-	defer timer.Stop()
-	var batch []request
-	var answers []error
 	for {
-		timer.Reset(s.jobs.sleep())
+		var batch []request
 		select {
 		case r := <-s.requests:
 			batch = append(batch, r)
-		case <-timer.C:
+		case <-time.After(s.jobs.sleep()):
 			s.jobs.tick()
-		case j := <-s.replanned:
-			s.jobs.tick()
-			s.jobs.replanned(j)
-			s.jobs.dispatch()
 		case <-s.closing:
 			return
 		}
 		for len(batch) < maxBatch && len(s.requests) > 0 {
 			batch = append(batch, <-s.requests)
 		}
-		for _, r := range batch {
+		answers := make([]error, len(batch))
+		for i, r := range batch {
 			s.jobs.tick()
-			answers = append(answers, r.apply(s.jobs))
+			answers[i] = r.apply(s.jobs)
 		}
-		if s.failure = s.commit(); s.failure != nil {
+		s.failure = s.commit()
+		if s.failure != nil {
 			return
 		}
 		for i, r := range batch {
 			r.done <- answers[i]
 		}
-		clear(batch)
-		batch, answers = batch[:0], answers[:0]
 	}
 }
 

@@ -15,13 +15,20 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 
-	decision, commit, wait                    prometheus.Observer
-	jobs, refusals, reloads                   *prometheus.CounterVec
-	unloggedArrivals, unloggedOutcomes        prometheus.Counter
-	freeCores, freeBandwidth, queued, running prometheus.Gauge
+	decision, commit, wait             prometheus.Observer
+	siteWait                           *prometheus.HistogramVec
+	jobs, refusals, reloads            *prometheus.CounterVec
+	unloggedArrivals, unloggedOutcomes prometheus.Counter
+	all, bySite                        usageGauges
+}
 
-	siteWait                                                  *prometheus.HistogramVec
-	siteFreeCores, siteFreeBandwidth, siteQueued, siteRunning *prometheus.GaugeVec
+type usageGauges struct{ freeCores, freeBandwidth, queued, running *prometheus.GaugeVec }
+
+func (g usageGauges) set(u usage, running int, labels ...string) {
+	g.freeCores.WithLabelValues(labels...).Set(float64(u.FreeCores))
+	g.freeBandwidth.WithLabelValues(labels...).Set(float64(u.FreeBandwidth))
+	g.queued.WithLabelValues(labels...).Set(float64(u.Queued))
+	g.running.WithLabelValues(labels...).Set(float64(running))
 }
 
 // The values of the labels of allot_reloads_total.
@@ -40,14 +47,21 @@ func newMetrics(sc *env.Scenario) *metrics {
 	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
-	gauges := func(name, help string, labels ...string) *prometheus.GaugeVec {
-		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
+	gauges := func(prefix, where string, labels ...string) usageGauges {
+		gauge := func(name, help string) *prometheus.GaugeVec {
+			return with.NewGaugeVec(prometheus.GaugeOpts{Name: prefix + name, Help: help + where}, labels)
+		}
+		return usageGauges{
+			gauge("free_cores", "Cores that are free"), gauge("free_bandwidth", "Units of bandwidth that are free"),
+			gauge("queued_jobs", "Jobs that wait for a grant"), gauge("running_jobs", "Jobs that hold a grant"),
+		}
 	}
 	m := &metrics{
 		registry: registry,
 		decision: histograms("allot_decision_seconds", "Time that the policy took to choose a grant.", 1e-6, 2).WithLabelValues(),
 		commit:   histograms("allot_commit_seconds", "Time that saving one group of changes took.", 1e-4, 2).WithLabelValues(),
 		wait:     histograms("allot_wait_seconds", "Time from a job's submission to its grant.", 1e-3, 3).WithLabelValues(),
+		siteWait: histograms("allot_site_wait_seconds", "Time from a job's being ready to its grant.", 1e-3, 3, "site"),
 
 		jobs:             counters("allot_jobs_total", "Jobs that have entered a state.", "state"),
 		refusals:         counters("allot_errors_total", "Requests that were answered with an error.", "code"),
@@ -55,16 +69,8 @@ func newMetrics(sc *env.Scenario) *metrics {
 		unloggedArrivals: counters("allot_unlogged_arrivals_total", "Arrivals that could not be written to the log.").WithLabelValues(),
 		unloggedOutcomes: counters("allot_unlogged_outcomes_total", "Outcomes that could not be written to the log.").WithLabelValues(),
 
-		freeCores:     gauges("allot_free_cores", "Cores that are in the pool.").WithLabelValues(),
-		freeBandwidth: gauges("allot_free_bandwidth", "Units of bandwidth that are in the pool.").WithLabelValues(),
-		queued:        gauges("allot_queued_jobs", "Jobs that wait for a grant.").WithLabelValues(),
-		running:       gauges("allot_running_jobs", "Jobs that hold a grant.").WithLabelValues(),
-
-		siteWait:          histograms("allot_site_wait_seconds", "Time from a job's being ready to its grant.", 1e-3, 3, "site"),
-		siteFreeCores:     gauges("allot_site_free_cores", "Cores that are in a site's pool.", "site"),
-		siteFreeBandwidth: gauges("allot_site_free_bandwidth", "Units of bandwidth that are in a site's pool.", "site"),
-		siteQueued:        gauges("allot_site_queued_jobs", "Jobs that wait for a grant at a site.", "site"),
-		siteRunning:       gauges("allot_site_running_jobs", "Jobs that hold a grant at a site.", "site"),
+		all:    gauges("allot_", " at all sites together."),
+		bySite: gauges("allot_site_", " at a site.", "site"),
 	}
 	// Every count shows from 0 on, or increase() would miss its first event.
 	for _, state := range jobStates {
@@ -110,14 +116,8 @@ func (m *metrics) update(a *allocator, entered []jobState) {
 		m.jobs.WithLabelValues(string(state)).Inc()
 	}
 	all, sites := a.usage()
-	m.freeCores.Set(float64(all.FreeCores))
-	m.freeBandwidth.Set(float64(all.FreeBandwidth))
-	m.queued.Set(float64(all.Queued))
-	m.running.Set(float64(len(a.live) - all.Queued))
+	m.all.set(all, len(a.live)-all.Queued)
 	for _, at := range sites {
-		m.siteFreeCores.WithLabelValues(at.Name).Set(float64(at.FreeCores))
-		m.siteFreeBandwidth.WithLabelValues(at.Name).Set(float64(at.FreeBandwidth))
-		m.siteQueued.WithLabelValues(at.Name).Set(float64(at.Queued))
-		m.siteRunning.WithLabelValues(at.Name).Set(float64(at.Running))
+		m.bySite.set(at.usage, at.Running, at.Name)
 	}
 }

@@ -52,7 +52,8 @@ func (s spec) check(where string, schema node, value any) {
 	case string:
 		kind = "string"
 	case float64:
-		if kind = "number"; schema["type"] == "integer" && value == float64(int(value)) {
+		kind = "number"
+		if schema["type"] == "integer" && value == float64(int(value)) {
 			kind = "integer"
 		}
 	case []any:
@@ -94,7 +95,8 @@ func TestOpenAPIHasTheRoutes(t *testing.T) {
 		served = append(served, r.method+" "+r.path)
 	}
 	slices.Sort(documented)
-	if slices.Sort(served); !slices.Equal(documented, served) {
+	slices.Sort(served)
+	if !slices.Equal(documented, served) {
 		t.Errorf("documented: %q\nserved: %q", documented, served)
 	}
 }

@@ -50,7 +50,8 @@ func TestBookingsOutliveARestart(t *testing.T) {
 			h.remove(id)
 		}
 		h.clock.set(50)
-		if h.expect(ids[4], queued); h.ready(ids[4], "").State != granted {
+		h.expect(ids[4], queued)
+		if h.ready(ids[4], "").State != granted {
 			t.Errorf("%s: the job that was awaited got no grant", order)
 		}
 	}
@@ -74,7 +75,8 @@ func TestRestartUnderAnotherOrderAndOtherSites(t *testing.T) {
 		s.Sites = []env.Site{{Name: "east", Cores: 9, Bandwidth: 9}, s.Sites[0]}
 	})
 	h := startAt(t, 1, c)
-	if h.expectStart(short, 12); h.expectStart(long, 14).Version != 2 {
+	h.expectStart(short, 12)
+	if h.expectStart(long, 14).Version != 2 {
 		t.Error("a moved booking is no new version")
 	}
 	if r := h.expect(away, cancelled); !strings.Contains(r.Reason, `its site "south" is gone`) || len(h.warnings) != 2 {
@@ -154,7 +156,8 @@ func TestFormat2OpensWithItsBookings(t *testing.T) {
 	h.clock.set(1003)
 	h.remove(held.ID)
 	h.expect(away.ID, granted)
-	if h.expect(awaited.ID, queued); h.ready(awaited.ID, "").State != granted {
+	h.expect(awaited.ID, queued)
+	if h.ready(awaited.ID, "").State != granted {
 		t.Error("the job that was awaited got no grant")
 	}
 }
@@ -170,7 +173,7 @@ func restartWhilePlanning(t *testing.T, c Config) (h *harness, ids []string, res
 	must(t, h.stop())
 
 	held, resume := context.WithCancel(t.Context())
-	c.replanWait, c.beforeReplanning = time.Nanosecond, func() { <-held.Done() }
+	c.replanWait, c.beforeReplanning = -time.Second, func() { <-held.Done() }
 	h = start(t, c)
 	h.remove(blocker)
 	return h, ids, resume
@@ -189,7 +192,8 @@ func TestRestartAnswersBeforeItHasPlanned(t *testing.T) {
 	h.expect(last, queued)
 	h.remove(ids[0])
 	h.expect(last, granted)
-	if must(t, h.stop()); h.jobs.queuedBytes != 0 {
+	must(t, h.stop())
+	if h.jobs.queuedBytes != 0 {
 		t.Errorf("%d bytes are counted as queued", h.jobs.queuedBytes)
 	}
 }

@@ -2,73 +2,69 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"sync/atomic"
-	"time"
 )
 
-// replanning is the planning of a saved job that has no option yet. It goes on beside
-// the loop, since a full queue of inline graphs takes minutes.
-type replanning struct {
-	source   json.RawMessage
-	unwanted atomic.Bool // the job has ended meanwhile
+// A saved job without an option must be planned again. That goes on beside the loop,
+// since a full queue of inline graphs takes minutes.
 
-	// The planner sets these, and then sends the job.
-	graph *planned
-	err   error
-
-	done bool // the job was received
-}
-
-// replan starts to plan the saved jobs, in order, and then the rest of the library. It
-// waits a moment, which is enough for most queues, so that the first decision sees them whole.
-func (s *Server) replan(ctx context.Context, saved []*job) {
-	var jobs []*job
-	for _, j := range saved {
-		if j.State == queued && !j.hasOption() {
-			j.replanning, jobs = &replanning{source: j.Payload}, append(jobs, j)
+// replanBriefly plans saved jobs in order for a moment, which is enough for most queues,
+// so that the first decision sees them whole.
+func (s *Server) replanBriefly(ctx context.Context, jobs []*job) {
+	ctx, cancel := context.WithTimeout(ctx, s.config.replanWait)
+	defer cancel()
+	for _, j := range jobs {
+		if j.State != queued || j.hasOption() {
+			continue
 		}
-	}
-	s.replanned = make(chan *job, len(jobs))
-	left := len(jobs)
-	s.planning.Go(func() {
-		if s.config.beforeReplanning != nil {
-			s.config.beforeReplanning()
-		}
-		for i, j := range jobs {
-			if r := j.replanning; !r.unwanted.Load() {
-				r.graph, r.err = s.catalog.stored(s.leaving, r.source)
-			}
-			if jobs[i] = nil; s.leaving.Err() != nil {
-				return
-			}
-			s.replanned <- j
-		}
-		s.catalog.planRest(s.leaving)
-	})
-	for timeUp := time.After(s.config.replanWait); left > 0; left-- {
-		select {
-		case j := <-s.replanned:
-			j.replanning.done = true
-		case <-timeUp:
-			return
-		case <-ctx.Done():
+		graph, err := s.catalog.stored(ctx, j.Payload)
+		if ctx.Err() != nil {
 			return
 		}
+		j.graph, j.planningErr = graph, err
 	}
 }
 
-// replanned takes the outcome of a job's planning.
+// planRest plans the saved jobs that are left, and then the rest of the library.
+func (s *Server) planRest() {
+	if s.config.beforeReplanning != nil {
+		s.config.beforeReplanning()
+	}
+	for {
+		next, err := ask(s, (*allocator).nextUnplanned)
+		if err != nil || next.ID == "" {
+			break
+		}
+		graph, err := s.catalog.stored(s.leaving, next.Payload)
+		if s.leaving.Err() != nil {
+			return
+		}
+		_, _ = s.withJob(next.ID, func(a *allocator, j *job) error { // the job may be forgotten by now
+			if j.State == queued {
+				j.graph, j.planningErr = graph, err
+				a.replanned(j)
+				a.dispatch()
+			}
+			return nil
+		})
+	}
+	s.catalog.planRest(s.leaving)
+}
+
+// nextUnplanned is empty once all are planned.
+func (a *allocator) nextUnplanned() record {
+	if len(a.behindPlanning) == 0 {
+		return record{}
+	}
+	return a.behindPlanning[0].record
+}
+
+// replanned takes the outcome of a job's planning, if there is one yet.
 func (a *allocator) replanned(j *job) {
-	r := j.replanning
-	switch j.replanning = nil; {
-	case j.State.ended():
-	case r.err != nil:
-		a.drop(j, fmt.Sprintf("its graph could not be planned after a restart: %v", r.err))
-	default:
-		j.graph = r.graph
-		a.charge(j, r.graph.inlineBytes())
+	if j.planningErr != nil {
+		a.drop(j, fmt.Sprintf("its graph could not be planned after a restart: %v", j.planningErr))
+	} else if j.graph != nil {
+		a.charge(j, j.graph.inlineBytes())
 	}
 }
 

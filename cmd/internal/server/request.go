@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"os"
@@ -65,8 +65,7 @@ func (r jobRequest) digest() string {
 	if client, _ := json.Marshal(r.client); string(client) != "{}" {
 		text = append(text, client...)
 	}
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+	return fmt.Sprintf("%.16x", sha256.Sum256(text))
 }
 
 func badRequest(format string, args ...any) error {
@@ -181,23 +180,32 @@ func readQuery(r *http.Request, allowed ...string) (url.Values, error) {
 	return query, nil
 }
 
+// readWhole reads a parameter that is a whole number. want words its range.
+func readWhole(query url.Values, name string, usual, least, most int, want string) (int, error) {
+	if !query.Has(name) {
+		return usual, nil
+	}
+	n, err := strconv.Atoi(query.Get(name))
+	if err != nil || n < least || n > most {
+		return 0, badRequest("%s is %.80q, but must be %s", name, query.Get(name), want)
+	}
+	return n, nil
+}
+
 // readWait returns a negative version where none is given.
 func readWait(r *http.Request) (after int, wait time.Duration, err error) {
 	query, err := readQuery(r, "after_version", "wait")
 	if err != nil {
 		return 0, 0, err
 	}
-	after = -1
-	if text := query.Get("after_version"); query.Has("after_version") {
-		if after, err = strconv.Atoi(text); err != nil || after < 0 {
-			return 0, 0, badRequest("after_version is %.80q, but must be a whole number, 0 or more", text)
-		}
+	if query.Has("wait") {
+		wait, err = time.ParseDuration(query.Get("wait"))
+	} else if query.Has("after_version") {
 		wait = defaultWait
 	}
-	if text := query.Get("wait"); query.Has("wait") {
-		if wait, err = time.ParseDuration(text); err != nil || wait < 0 || wait > maxWait {
-			return 0, 0, badRequest("wait is %.80q, but must be a duration from 0s to %.0fs", text, maxWait.Seconds())
-		}
+	if err != nil || wait < 0 || wait > maxWait {
+		return 0, 0, badRequest("wait is %.80q, but must be a duration from 0s to %.0fs", query.Get("wait"), maxWait.Seconds())
 	}
-	return after, wait, nil
+	after, err = readWhole(query, "after_version", -1, 0, math.MaxInt, "a whole number, 0 or more")
+	return after, wait, err
 }

@@ -57,16 +57,18 @@ func TestRestartWithASmallerPoolAndAnotherLibrary(t *testing.T) {
 }
 
 func TestRestartCancelsAJobThatCannotBePlanned(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "state")
-	h := start(t, Config{State: path, Scenario: scenario(t, 2, chain("vast", 1e12), chain("short", 4))})
-	h.submit(named("short"), granted)
-	vast, behind := h.submit(named("vast"), queued), h.submit(named("short"), queued)
-	must(t, h.stop())
-	h = start(t, Config{State: path})
-	if r := h.expect(vast, cancelled); !strings.Contains(r.Reason, "would run for") {
-		t.Errorf("got %s", r.body)
+	for _, wait := range []time.Duration{time.Minute, -time.Second} { // before the server answers, and after
+		path := filepath.Join(t.TempDir(), "state")
+		h := start(t, Config{State: path, Scenario: scenario(t, 2, chain("vast", 1e12), chain("short", 4))})
+		h.submit(named("short"), granted)
+		vast, behind := h.submit(named("vast"), queued), h.submit(named("short"), queued)
+		must(t, h.stop())
+		h = start(t, Config{State: path, replanWait: wait})
+		h.expect(behind+"?after_version=1&wait=60s", granted)
+		if r := h.expect(vast, cancelled); !strings.Contains(r.Reason, "would run for") {
+			t.Errorf("got %s", r.body)
+		}
 	}
-	h.expect(behind, granted)
 }
 
 func TestTimeGoesOnWhenTheClockGoesBack(t *testing.T) {

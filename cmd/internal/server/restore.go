@@ -16,18 +16,17 @@ import (
 func restore(c Config, saved header, jobs []*job, m *metrics) *allocator {
 	a := &allocator{
 		config: c, sites: c.Scenario.Sites(), books: model.GrantsOf(c.Scenario.Settings()).Books(), metrics: m, queue: c.Scenario.NewDispatcher(),
-		clock: steadyClock{source: c.Clock, last: saved.Time}, nextNumber: saved.NextNumber,
+		clock: steadyClock{source: c.clock, last: saved.Time}, nextNumber: saved.NextNumber,
 		live: map[int]*job{}, users: map[int]*job{}, byID: map[string]*job{}, byKey: map[string]*job{},
 	}
 	for _, j := range jobs {
-		if a.index(j); j.State.ended() {
+		a.index(j)
+		if j.State.ended() {
 			a.ended = append(a.ended, j)
+			a.localBytes += len(j.Payload)
 		}
 	}
 	slices.SortStableFunc(a.ended, func(x, y *job) int { return cmp.Compare(x.EndedAt, y.EndedAt) })
-	for _, j := range a.ended {
-		a.keepPlan(j)
-	}
 	a.forget()
 
 	// The clock is read only now, so that planning has taken nothing off the leases.
@@ -47,7 +46,8 @@ func restore(c Config, saved header, jobs []*job, m *metrics) *allocator {
 // takeUp puts a saved job back. Nobody could renew while the server was down, and
 // the job may well be running, so it gets a whole lease.
 func (a *allocator) takeUp(j *job) {
-	if j.site = siteNamed(a.sites, j.Site); j.Site == "" { // it is from a server that decided at the head
+	j.site = siteNamed(a.sites, j.Site)
+	if j.Site == "" { // it is from a server that decided at the head
 		j.site = max(siteNamed(a.sites, "edge"), 0)
 	}
 	if !j.State.ended() {
@@ -60,9 +60,8 @@ func (a *allocator) takeUp(j *job) {
 		a.bookAgain(j)
 	default:
 		a.charge(j, len(j.Payload))
-		if a.behindPlanning = append(a.behindPlanning, j); j.replanning.done {
-			a.replanned(j)
-		}
+		a.behindPlanning = append(a.behindPlanning, j)
+		a.replanned(j)
 		if !a.books {
 			a.moveUp()
 		}
@@ -101,7 +100,8 @@ func (a *allocator) bookAgain(j *job) {
 		a.charge(j, len(j.Payload))
 	}
 	// Nobody starts before all are booked, or the order would not be kept.
-	if a.join(j); a.books {
+	a.join(j)
+	if a.books {
 		a.decide()
 	}
 }

@@ -17,14 +17,21 @@ type route struct {
 func (s *Server) routes() []route {
 	return []route{
 		{http.MethodPost, "/v1/jobs", s.postJob},
-		{http.MethodGet, "/v1/jobs", s.listJobs},
-		{http.MethodGet, "/v1/jobs/{id}", s.getJob},
-		{http.MethodDelete, "/v1/jobs/{id}", s.deleteJob},
-		{http.MethodPost, "/v1/jobs/{id}/renew", s.renewJob},
-		{http.MethodPost, "/v1/jobs/{id}/ready", s.readyJob},
-		{http.MethodGet, "/v1/statistics", s.getStatistics},
+		{http.MethodGet, "/v1/jobs", s.inJSON(s.listJobs)},
+		{http.MethodGet, "/v1/jobs/{id}", s.inJSON(s.getJob)},
+		{http.MethodDelete, "/v1/jobs/{id}", s.inJSON(s.deleteJob)},
+		{http.MethodPost, "/v1/jobs/{id}/renew", s.inJSON(s.renewJob)},
+		{http.MethodPost, "/v1/jobs/{id}/ready", s.inJSON(s.readyJob)},
+		{http.MethodGet, "/v1/statistics", s.inJSON(s.getStatistics)},
 		{http.MethodGet, "/metrics", s.metrics.handler().ServeHTTP},
-		{http.MethodGet, healthPath, s.getHealth},
+		{http.MethodGet, healthPath, s.inJSON(s.getHealth)},
+	}
+}
+
+func (s *Server) inJSON(handle func(*http.Request) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := handle(r)
+		s.answer(w, http.StatusOK, body, err)
 	}
 }
 
@@ -77,14 +84,18 @@ func (s *Server) submit(r *http.Request) (view jobView, made bool, err error) {
 	if err != nil {
 		return view, false, err
 	}
-	sub := submission{key: key, client: asked.client, graph: s.catalog.known(asked)}
+	sub := submission{key: key, client: asked.client}
+	e, kind, unknown := s.catalog.find(asked)
+	if unknown == nil {
+		sub.graph = e.planned(kind)
+	}
 	if key != "" {
 		sub.digest = asked.digest()
 	}
 	try := func(a *allocator) error {
 		j, err := a.admit(sub, s.draining.Load())
-		if made = j == nil && err == nil && sub.graph != nil; made {
-			j = a.submit(sub)
+		if j == nil && err == nil && sub.graph != nil {
+			j, made = a.submit(sub), true
 		}
 		if j != nil {
 			view = j.view(a.now)
@@ -92,74 +103,62 @@ func (s *Server) submit(r *http.Request) (view jobView, made bool, err error) {
 		return err
 	}
 	// The first try spares a retry, or a job for which there is no room, the planning.
-	if err = s.do(try); err != nil || view.ID != "" {
+	// A retry gets its job even if the library has lost its graph.
+	if err := s.do(try); err != nil || view.ID != "" {
 		return view, made, err
+	}
+	if unknown != nil {
+		return view, false, unknown
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.leaving, cancel)()
-	if sub.graph, err = s.catalog.unknown(ctx, asked); err == nil {
+	sub.graph, err = s.catalog.planWithinLimits(ctx, e, kind)
+	if err == nil {
 		err = s.do(try)
 	}
 	return view, made, err
 }
 
-func (s *Server) getJob(w http.ResponseWriter, r *http.Request) {
-	var view jobView
+func (s *Server) getJob(r *http.Request) (any, error) {
 	after, wait, err := readWait(r)
-	if err == nil {
-		view, err = s.awaitJob(r.Context(), r.PathValue("id"), after, wait)
+	if err != nil {
+		return nil, err
 	}
-	s.answer(w, http.StatusOK, view, err)
+	return s.awaitJob(r.Context(), r.PathValue("id"), after, wait)
 }
 
-func (s *Server) deleteJob(w http.ResponseWriter, r *http.Request) {
-	view, err := s.withJob(r.PathValue("id"), (*allocator).remove)
-	s.answer(w, http.StatusOK, view, err)
+func (s *Server) deleteJob(r *http.Request) (any, error) {
+	return s.withJob(r.PathValue("id"), (*allocator).remove)
 }
 
-func (s *Server) renewJob(w http.ResponseWriter, r *http.Request) {
-	view, err := s.withJob(r.PathValue("id"), (*allocator).renew)
-	s.answer(w, http.StatusOK, view, err)
+func (s *Server) renewJob(r *http.Request) (any, error) {
+	return s.withJob(r.PathValue("id"), (*allocator).renew)
 }
 
-func (s *Server) readyJob(w http.ResponseWriter, r *http.Request) {
-	var view jobView
+func (s *Server) readyJob(r *http.Request) (any, error) {
 	in, err := readReady(r)
-	if err == nil {
-		view, err = s.withJob(r.PathValue("id"), func(a *allocator, j *job) error { return a.ready(j, in) })
+	if err != nil {
+		return nil, err
 	}
-	s.answer(w, http.StatusOK, view, err)
+	return s.withJob(r.PathValue("id"), func(a *allocator, j *job) error { return a.ready(j, in) })
 }
 
-func (s *Server) listJobs(w http.ResponseWriter, r *http.Request) {
-	var jobs page
+func (s *Server) listJobs(r *http.Request) (any, error) {
 	asked, err := readListing(r)
-	if err == nil {
-		err = s.do(func(a *allocator) error {
-			jobs = a.list(asked)
-			return nil
-		})
+	if err != nil {
+		return nil, err
 	}
-	s.answer(w, http.StatusOK, jobs, err)
+	return ask(s, func(a *allocator) page { return a.list(asked) })
 }
 
-func (s *Server) getStatistics(w http.ResponseWriter, _ *http.Request) {
-	var stats statistics
-	err := s.do(func(a *allocator) error {
-		stats = a.statistics()
-		return nil
-	})
-	s.answer(w, http.StatusOK, stats, err)
-}
+func (s *Server) getStatistics(*http.Request) (any, error) { return ask(s, (*allocator).statistics) }
 
 // getHealth goes through the loop, so that a disk that hangs shows.
-func (s *Server) getHealth(w http.ResponseWriter, _ *http.Request) {
-	err := s.do(func(*allocator) error {
-		if s.draining.Load() {
-			return errDraining
-		}
-		return nil
-	})
-	s.answer(w, http.StatusOK, map[string]string{"status": "ok"}, err)
+func (s *Server) getHealth(*http.Request) (any, error) {
+	draining, err := ask(s, func(*allocator) bool { return s.draining.Load() })
+	if draining && err == nil {
+		err = errDraining
+	}
+	return map[string]string{"status": "ok"}, err
 }

@@ -3,28 +3,19 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"log"
 	"net"
 	"net/http"
 	"time"
 )
 
-// Listening says how to serve.
-type Listening struct {
-	Listener net.Listener
-	Drain    time.Duration // the longest that a shutdown waits for the jobs to end
-	Log      *log.Logger   // for faults of single connections
-}
-
 // Serve answers requests until ctx ends or the store fails, which Close then
 // reports. When ctx ends it refuses new jobs, serves the others for up to
-// l.Drain, answers all who wait, and lets the requests under way finish.
-func (s *Server) Serve(ctx context.Context, l Listening) error {
+// Config.Drain, answers all who wait, and lets the requests under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{
-		Handler: s, ErrorLog: l.Log, MaxHeaderBytes: maxHeaderBytes,
+		Handler: s, ErrorLog: s.config.Log, MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: readTime, WriteTimeout: readTime + max(maxWait, maxPlanTime) + writeTime, IdleTimeout: idleTime,
 	}
-	listener := l.Listener
 	if s.config.Certificate != nil {
 		latest := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificate.Load(), nil }
 		listener = tls.NewListener(listener, &tls.Config{GetCertificate: latest, MinVersion: tls.VersionTLS12})
@@ -36,7 +27,7 @@ func (s *Server) Serve(ctx context.Context, l Listening) error {
 	case err = <-broken:
 	case <-s.stopped:
 	case <-ctx.Done():
-		s.drain(l.Drain)
+		s.drain()
 	}
 	s.leave()
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
@@ -47,14 +38,10 @@ func (s *Server) Serve(ctx context.Context, l Listening) error {
 	return err
 }
 
-func (s *Server) drain(longest time.Duration) {
+func (s *Server) drain() {
 	s.draining.Store(true)
-	for end := time.Now().Add(longest); time.Now().Before(end); time.Sleep(tickEvery) {
-		live := 0
-		err := s.do(func(a *allocator) error {
-			live = len(a.live)
-			return nil
-		})
+	for end := time.Now().Add(s.config.Drain); time.Now().Before(end); time.Sleep(tickEvery) {
+		live, err := ask(s, func(a *allocator) int { return len(a.live) })
 		if err != nil || live == 0 {
 			return
 		}

@@ -3,32 +3,33 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/allot-rl/allot/agent/baseline"
-	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/run"
 )
 
 // serve listens on loopback until shutDown is called.
-func (h *harness) serve(l Listening) (address string, shutDown func(), done <-chan error) {
-	var err error
-	l.Listener, err = net.Listen("tcp", "127.0.0.1:0")
+func (h *harness) serve() (address string, shutDown func(), done <-chan error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
 	must(h.t, err)
 	ctx, cancel := context.WithCancel(h.t.Context())
 	result := make(chan error, 1)
 	go func() { result <- h.Serve(ctx, l) }()
-	return l.Listener.Addr().String(), cancel, result
+	return l.Addr().String(), cancel, result
 }
 
 func TestShutdownAnswersThoseWhoWait(t *testing.T) {
 	h := start(t, Config{})
-	_, shutDown, done := h.serve(Listening{})
+	_, shutDown, done := h.serve()
 	waiting := h.watch(t.Context(), h.submit(named("short"), granted)+"?wait=60s")
 	shutDown()
 	if r := <-waiting; r.State != granted {
@@ -38,8 +39,8 @@ func TestShutdownAnswersThoseWhoWait(t *testing.T) {
 }
 
 func TestDrainServesTheJobsThatItHas(t *testing.T) {
-	h := start(t, Config{})
-	_, shutDown, done := h.serve(Listening{Drain: time.Hour})
+	h := start(t, Config{Drain: time.Hour})
+	_, shutDown, done := h.serve()
 	ids := []string{h.submit(named("short"), granted), h.submit(named("short"), granted), h.submit(named("short"), queued)}
 	shutDown()
 	eventually(t, func() bool { return h.call("GET", healthPath, "").status == 503 })
@@ -59,7 +60,7 @@ func TestTLSBesideAStalledClient(t *testing.T) {
 	defer lender.Close()
 	client := lender.Client()
 	h := start(t, Config{Certificate: &lender.TLS.Certificates[0]})
-	address, shutDown, done := h.serve(Listening{})
+	address, shutDown, done := h.serve()
 
 	stalled, err := tls.Dial("tcp", address, client.Transport.(*http.Transport).TLSClientConfig)
 	must(t, err)
@@ -79,16 +80,20 @@ func TestTLSBesideAStalledClient(t *testing.T) {
 func TestReloadKeepsTheOldPolicyAfterAnError(t *testing.T) {
 	h := start(t, Config{Scenario: scenario(t, 9)})
 	h.expectMetrics(`allot_reloads_total{part="policy",result="failed"} 0`)
-	errBad := errors.New("bad checkpoint")
-	if err := h.ReloadPolicy(func() (env.Policy, error) { return nil, errBad }); !errors.Is(err, errBad) || h.post(named("short")).Cores != 2 {
-		t.Errorf("got %v", err)
+	chooser := &Chooser{Source: run.Source{Path: filepath.Join(t.TempDir(), "gone")}, Console: console.New(io.Discard)}
+	signals := make(chan os.Signal)
+	ctx, stop := context.WithCancel(t.Context())
+	go func() {
+		signals <- os.Interrupt
+		stop()
+	}()
+	h.ReloadOn(ctx, signals, chooser, nil)
+	h.expectMetrics(`allot_reloads_total{part="policy",result="failed"} 1`)
+	if r := h.post(named("short")); r.Cores != 2 {
+		t.Errorf("got %s", r.body)
 	}
-	must(t, h.ReloadPolicy(func() (env.Policy, error) {
-		h.submit(named("short"), granted) // loading holds up no request
-		return baseline.Fixed{Cores: 3, Bandwidth: 1}, nil
-	}))
+	must(t, h.servePolicy(chooser, choice{policy: baseline.Fixed{Cores: 3, Bandwidth: 1}}))
 	if r := h.post(named("short")); r.Cores != 3 {
 		t.Errorf("got %s", r.body)
 	}
-	h.expectMetrics(`allot_reloads_total{part="policy",result="failed"} 1`, `allot_reloads_total{part="policy",result="ok"} 1`)
 }

@@ -12,6 +12,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"log"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -40,14 +41,16 @@ type Config struct {
 
 	Lease      time.Duration // how long a grant stays out without a renewal; 0 follows the job's plan
 	QueueLease time.Duration // how long a job stays queued with nobody asking about it; likewise
+	Drain      time.Duration // the longest that a shutdown waits for the jobs to end
 	MaxQueue   int
 	Remember   int // how many ended jobs are kept
 
-	Clock    func() float64        // in seconds; the default is Unix time
 	Progress func(done, total int) // told how far the plans of the library's large graphs are
 	Warn     func(string)
+	Log      *log.Logger // for faults of single connections
 
 	// For tests.
+	clock            func() float64 // in seconds; the default is Unix time
 	replanWait       time.Duration
 	beforeReplanning func()
 }
@@ -60,18 +63,17 @@ type Server struct {
 	router  *http.ServeMux
 
 	certificate atomic.Pointer[tls.Certificate]
-	planning    sync.WaitGroup // of what replan started
+	planning    sync.WaitGroup // of planRest
 
 	// Only the loop touches these.
 	jobs               *allocator
 	store              store
 	arrivals, outcomes csvLog
 
-	requests  chan request
-	replanned chan *job
-	closing   chan struct{} // closed to end the loop
-	stopped   chan struct{} // closed when it has ended
-	failure   error         // why it ended by itself; read after stopped
+	requests chan request
+	closing  chan struct{} // closed to end the loop
+	stopped  chan struct{} // closed when it has ended
+	failure  error         // why it ended by itself; read after stopped
 
 	draining atomic.Bool     // new jobs are refused
 	leaving  context.Context // ends when waits and planning must end
@@ -94,8 +96,11 @@ func New(ctx context.Context, c Config) (*Server, error) {
 func newServer(ctx context.Context, c Config, st store) (*Server, error) {
 	c.MaxQueue, c.Remember = cmp.Or(c.MaxQueue, DefaultMaxQueue), cmp.Or(c.Remember, DefaultRemember)
 	c.replanWait = cmp.Or(c.replanWait, defaultReplanWait)
-	if c.Clock == nil {
-		c.Clock = systemClock()
+	if c.clock == nil {
+		c.clock = systemClock()
+	}
+	if c.Progress == nil {
+		c.Progress = func(int, int) {}
 	}
 	if c.Warn == nil {
 		c.Warn = func(string) {}
@@ -109,11 +114,11 @@ func newServer(ctx context.Context, c Config, st store) (*Server, error) {
 	s.leaving, s.leave = context.WithCancel(context.Background())
 	if err := s.open(ctx); err != nil {
 		s.leave()
-		s.planning.Wait()
 		return nil, errors.Join(err, s.closeFiles())
 	}
 	s.router = s.newRouter()
 	go s.loop()
+	s.planning.Go(s.planRest)
 	return s, nil
 }
 
@@ -125,7 +130,8 @@ func (s *Server) open(ctx context.Context) error {
 	if err := s.prepareLogs(ctx); err != nil {
 		return err
 	}
-	if s.catalog, err = newCatalog(s.config.Scenario); err != nil {
+	s.catalog, err = newCatalog(s.config.Scenario)
+	if err != nil {
 		return err
 	}
 	if err := s.catalog.planLarge(ctx, s.config.Progress); err != nil {
@@ -135,7 +141,8 @@ func (s *Server) open(ctx context.Context) error {
 	for i, r := range saved.records {
 		jobs[i] = &job{record: r}
 	}
-	if s.replan(ctx, jobs); ctx.Err() != nil {
+	s.replanBriefly(ctx, jobs)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	s.jobs = restore(s.config, saved.header, jobs, s.metrics)

@@ -113,7 +113,8 @@ func compareWithSimulator(t *testing.T, sc *env.Scenario, simulated, served *spy
 		if got.Cores != want.Cores || got.Bandwidth != want.Bandwidth || got.GrantedAt != want.Start || p.RunTime != cell.RunTime || p.HoldTime != cell.HoldTime {
 			t.Fatalf("user %d got %s, but in the simulator %+v", ev.user, got.body, want)
 		}
-		if h.remove(got.ID); want.Wait() > 0 {
+		h.remove(got.ID)
+		if want.Wait() > 0 {
 			waited++
 		}
 	}

@@ -120,7 +120,8 @@ func createStateFile(ctx context.Context, path string) error {
 		return err
 	}
 	defer func() {
-		if unlock(); !missing() {
+		unlock()
+		if !missing() {
 			_ = os.Remove(lock)
 		}
 	}()

@@ -31,22 +31,18 @@ func (s *Server) awaitJob(ctx context.Context, id string, after int, wait time.D
 		return view, err
 	}
 
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
 	select {
 	case view = <-w.changed:
 		return view, nil
-	case <-timer.C:
+	case <-time.After(wait):
 	case <-ctx.Done():
 	case <-s.leaving.Done():
 	}
-	err = s.do(func(a *allocator) error {
+	return ask(s, func(a *allocator) jobView {
 		a.unwatch(watched, func(other *watcher) bool { return other == w })
 		a.notice(watched)
-		view = watched.view(a.now)
-		return nil
+		return watched.view(a.now)
 	})
-	return view, err
 }
 
 // wake answers those who wait for what j, which must be saved, has become.
