@@ -42,7 +42,8 @@ func (t threshold) flat(most int, cost func(int) float64) int {
 	found := most
 	for n := 1; n < most; n++ {
 		if same(cost(n), cost(n+1)) {
-			if found = n; !t.classic {
+			found = n
+			if !t.classic {
 				break
 			}
 		}
