@@ -81,7 +81,6 @@ func TestEachRuleOnArrivalBeatsTheSimplerOne(t *testing.T) {
 	sc := twoSites(t, 80)
 	s := sc.Settings()
 	s.Sites[0].Cores, s.Sites[0].Bandwidth, s.Sites[1].Cores, s.Sites[1].Bandwidth = 9, 12, 12, 9
-	s.Arrivals.Load, s.Arrivals.Rate = env.Exactly(0.9), env.Range{} // at the small sites' rate these would be idle
 	sc, err := sc.With(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)

@@ -28,7 +28,8 @@ const (
 //
 // Given the same users, gonum's CmaEsChol tunes adaptive-price, the rival that agents are measured
 // against, worse in each of five scenarios: on validation users by 0.1% on the preset booking and by
-// 0.9% on deadlines (means of three seeds). It tunes static-price as well, or up to 1% better.
+// 0.9% on deadlines (means of three seeds). It tunes static-price as well, and where misses
+// are dear up to 7% better.
 func evolve(ctx context.Context, sc *env.Scenario, cost objective[[]float64], points [][]float64, generations int, users ...int) ([]float64, error) {
 	points, err := race(ctx, cost, points, tuning(sc, users[len(users)-1]), 1)
 	if err != nil {

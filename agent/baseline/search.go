@@ -143,12 +143,11 @@ func adaptiveAtHead(ctx context.Context, sc *env.Scenario, static []float64) ([]
 // On arrival a decision takes several times as long as at the head, so the search is
 // one that needs fewer of them.
 func staticOnArrival(ctx context.Context, sc *env.Scenario) ([]float64, error) {
-	// Where misses are dear, the best k is some ten times higher, at the end of a narrow valley.
-	var grid [][]float64
-	for _, p := range priceGrid(sc, 2) {
-		grid = append(grid, []float64{p[0], p[1], 0}, []float64{p[0], p[1], 2})
+	grid := priceGrid(sc, 2)
+	for i := range grid {
+		grid[i] = append(grid[i], 0)
 	}
-	return evolve(ctx, sc, costOf(sc, rules(sc)), grid, 14, 1000, 1000, 2000)
+	return evolve(ctx, sc, costOf(sc, rules(sc)), grid, 7, 1000, 2000, 3000)
 }
 
 func adaptiveOnArrival(ctx context.Context, sc *env.Scenario, static []float64) ([]float64, error) {
