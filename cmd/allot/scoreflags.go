@@ -96,6 +96,9 @@ func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e ex
 		if err != nil {
 			return nil, err
 		}
+		if f.policies == nil {
+			e.Baselines = policies.Possible(study.Chosen, e.Setup.Whole, s.console.Warn)
+		}
 		e.Scenario = scenario.Label
 		all = append(all, e)
 	}
@@ -135,6 +138,7 @@ func (f *scoreFlags) openSweep(s streams, in inputs) (*sweep.Study, error) {
 	if err != nil {
 		return nil, err
 	}
+	study.WarnIfOutdated(s.console)
 	scored := study.Scored()
 	for _, name := range f.policies {
 		if scored != nil && !slices.Contains(scored, name) {

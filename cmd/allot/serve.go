@@ -119,7 +119,7 @@ func (o *serveOptions) run(cmd *cobra.Command, s streams, paths []string) (err e
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	o.config.State, err = o.stateFile(ctx, address, paths)
+	o.config.State, err = o.stateFile(address, paths)
 	if err != nil {
 		return err
 	}
@@ -251,28 +251,29 @@ func (o *serveOptions) prepareScenario(ctx context.Context, s streams, paths []s
 	return nil
 }
 
-// stateFile is "" for none. A port tells a pool from others, so there another run or --set
-// changes only how the same pool is served.
-func (o *serveOptions) stateFile(ctx context.Context, address *net.TCPAddr, paths []string) (string, error) {
+// stateFile is "" for none. To its clients an address is one pool, whatever the command, and the
+// grants that are out must not be given again. Port 0 tells no pool from another, so there the
+// command's words count.
+func (o *serveOptions) stateFile(address *net.TCPAddr, paths []string) (string, error) {
 	if o.state == noState {
 		return "", nil
 	} else if o.state != "" {
 		return o.state, nil
 	}
-	files, sets := slices.Concat(o.Configs, o.Graphs), []string(nil)
+	words := []string{address.String()}
 	if address.Port == 0 {
-		files, sets = append(files, paths...), o.Sets
+		words = append(words, o.Preset)
+		for _, file := range slices.Concat(o.Configs, o.Graphs, paths) {
+			words = append(words, absolute(file))
+		}
+		words = append(words, o.Sets...)
 	}
-	words := []string{address.String(), o.Preset}
-	for _, file := range files {
-		words = append(words, absolute(file))
-	}
-	return server.DefaultState(ctx, address.Port, append(words, sets...), o.config.Warn)
+	return server.DefaultState(address.Port, words)
 }
 
 // choose sets the scenario and the policy to start with, and names that policy.
 func (o *serveOptions) choose(ctx context.Context) (name string, err error) {
-	savedJobs, _, err := server.CountSaved(ctx, o.config.State)
+	savedJobs, err := server.CountSaved(ctx, o.config.State)
 	if err != nil {
 		return "", err
 	}

@@ -73,8 +73,8 @@ func TestServeKeepsItsStateByDefault(t *testing.T) {
 	id = s.submit(t)
 	s.kill()
 	s = start("--listen", address, "--graphs", "job.json")
-	if s.has(id) || !strings.Contains(s.said.String(), "left 1 job under lease") {
-		t.Errorf("a server of other files has the job, or does not tell of it:\n%s", s.said)
+	if !s.has(id) {
+		t.Errorf("with one more graph the server has lost the job, and would give its cores again:\n%s", s.said)
 	}
 	s.kill()
 	if !start("--listen", address, "--set", "pool.cores=8").has(id) {
@@ -86,10 +86,9 @@ func TestServeKeepsItsStateByDefault(t *testing.T) {
 func TestTheDefaultStateFileKeepsItsName(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	var o serveOptions
-	o.config.Warn = func(text string) { t.Error(text) }
 	o.Preset, o.Configs, o.Graphs, o.Sets = "campus", []string{"/etc/pool.yaml"}, []string{"/srv/graphs"}, []string{"pool.cores=8"}
-	for port, want := range map[int]string{8080: "port-8080-320ee49f1f245e28.db", 0: "port-0-a70f77fdcf67d3a2.db"} {
-		got, err := o.stateFile(t.Context(), &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}, []string{"/srv/runs/1"})
+	for port, want := range map[int]string{8080: "port-8080-b678fa77dde442f6.db", 0: "port-0-a70f77fdcf67d3a2.db"} {
+		got, err := o.stateFile(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}, []string{"/srv/runs/1"})
 		if err != nil || filepath.Base(got) != want {
 			t.Errorf("got %s and %v, want %s", got, err, want)
 		}

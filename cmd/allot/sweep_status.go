@@ -91,6 +91,7 @@ func (o *sweepStatusOptions) writeTable(s streams, dir string, saved run.SavedSc
 	if err != nil {
 		return err
 	}
+	study.WarnIfOutdated(s.console)
 	if err := study.Add(saved); err != nil {
 		return err
 	}
@@ -115,6 +116,7 @@ func writeSummary(s streams, study *sweep.Sweep) error {
 	if err != nil {
 		return err
 	}
+	found.WarnIfOutdated(s.console)
 	_, err = io.WriteString(s.out, found.Summary().Text()+"\n"+found.Legend())
 	return err
 }

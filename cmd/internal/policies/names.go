@@ -69,6 +69,16 @@ func Default(sc *env.Scenario) []string {
 	return rules(sc.Settings(), func(r model.Rule) bool { return r.Usual && (r.Name != model.Local || checkLocal(sc) == nil) })
 }
 
+// Possible is a list of baselines that serves many scenarios, without any that this one cannot have.
+func Possible(names []string, sc *env.Scenario, warn func(string)) []string {
+	err := checkLocal(sc)
+	if err == nil || !slices.Contains(names, model.Local) {
+		return names
+	}
+	warn(fmt.Sprintf("%v, so it is left out", err))
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == model.Local })
+}
+
 // checkLocal refuses the baseline local where a user's graph has a task pinned to the edge.
 func checkLocal(sc *env.Scenario) error {
 	for i, weight := range sc.Weights() {

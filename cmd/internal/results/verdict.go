@@ -213,7 +213,7 @@ func Room(rival string, cost float64, bound Number) string {
 		return fmt.Sprintf("room to gain: %s, from %s down to the fluid bound at %s", display.Percent(room, 1), from, to)
 	}
 	// A short sample can be below the bound.
-	return fmt.Sprintf("little room to gain: %s is at most 1%% above the fluid bound at %s", from, to)
+	return fmt.Sprintf("little room to gain: %s is within 1%% of the fluid bound at %s, or on this sample below it", from, to)
 }
 
 // Starred writes a cost in a table that has no room for the word unstable.

@@ -144,3 +144,21 @@ func keepsFirstRow(t *testing.T, earlier, later string) bool {
 	}
 	return true
 }
+
+func TestAnOutdatedScoreIsMadeAgainWithoutTraining(t *testing.T) {
+	s := stored(t, 2)
+	r := s.runs()[0]
+	if r.needed() {
+		t.Fatal("a score that holds is to be made again")
+	}
+	path := r.path(outcomeFile)
+	write(t, path, strings.Replace(text(t, path), `"random"`, `"round-robin"`, 1))
+	must(t, os.Remove(r.path("resume.state")))
+	if !r.needed() {
+		t.Fatal("a score of round-robin by its former meaning is kept")
+	}
+	must(t, s.attempt(t.Context(), r, false, nil))
+	if r.needed() || strings.Contains(text(t, path), "round-robin") {
+		t.Errorf("the run has the evaluation\n%s", text(t, path))
+	}
+}

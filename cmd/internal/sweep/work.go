@@ -19,10 +19,10 @@ import (
 	"github.com/allot-rl/allot/internal/atomicfile"
 )
 
-// needed is true of a run without a readable evaluation.
+// needed is true of a run without a readable evaluation, or with an outdated one.
 func (r cellRun) needed() bool {
 	o, _ := r.outcome()
-	return o.Report == nil
+	return o.Report == nil || outdated(o.Report, r.folder)
 }
 
 // attempt does one run under its lock, and leaves the cause of a failure in its
@@ -74,7 +74,7 @@ func (s *Sweep) finish(ctx context.Context, r cellRun, c *console.Console, job r
 	if err != nil {
 		return err
 	}
-	o, lineup := outcome{Baselines: r.baselines, Validation: results.Number(validation(r.folder))}, policies.Lineup{Baselines: r.baselines}
+	o, lineup := outcome{Baselines: r.baselines, Validation: results.Number(validation(r.folder))}, policies.Lineup{Baselines: policies.Possible(r.baselines, setup.Whole, c.Warn)}
 	if r.trains() {
 		source, err := run.Open(string(r.folder))
 		if err != nil {
@@ -86,7 +86,8 @@ func (s *Sweep) finish(ctx context.Context, r cellRun, c *console.Console, job r
 	if err != nil {
 		return err
 	}
-	o.Seconds = time.Since(began).Seconds()
+	scored, _ := r.outcome() // if it is scored again, it keeps the time of its training
+	o.Seconds = cmp.Or(scored.Seconds, time.Since(began).Seconds())
 	return writeJSON(r.path(outcomeFile), o)
 }
 
@@ -96,7 +97,8 @@ func (s *Sweep) train(ctx context.Context, r cellRun, c *console.Console, job ru
 	if change := s.change(r); change != "" {
 		return nil, fmt.Errorf("the folder holds another run than the spec asks for: %s; %s", change, giveAgain)
 	}
-	if r.folder.Exists() && r.trains() {
+	scored, _ := r.outcome()
+	if r.folder.Exists() && r.trains() && scored.Report == nil {
 		return run.Resume(ctx, r.folder, c, job)
 	}
 	if r.folder.Exists() {
@@ -149,7 +151,7 @@ func (s *Sweep) prepare(ctx context.Context, r cellRun, c *console.Console) (*ru
 	}
 	setup.Describe()
 	// Only now are the length of an auto episode and the graphs' pins known.
-	lineup := policies.Lineup{Baselines: r.baselines}
+	lineup := policies.Lineup{Baselines: policies.Possible(r.baselines, setup.Whole, func(string) {})}
 	if len(r.baselines) > 0 {
 		err = lineup.Check(setup.Scenario)
 	}
