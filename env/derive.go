@@ -266,7 +266,8 @@ func (sc *Scenario) deriveDepth() {
 		sc.settings.MarkDerived(keyDepth, true)
 	}
 	sc.rules.depth = q.Depth
-	if leading /= float64(len(sc.sites)); leading > float64(q.Depth)/2 {
+	leading /= float64(len(sc.sites))
+	if leading > float64(q.Depth)/2 {
 		sc.options.warn("about %.0f users of a site are in their lead time at once, and take places of queue.depth %d, so users will wait beside a free pool; auto gives %d",
 			leading, q.Depth, depth)
 	}

@@ -70,7 +70,8 @@ func (d *Dispatcher) book(site int, g Grant) *Booking {
 			site = NoSite
 			b.set(u, site, Grant{}, s.now)
 		}
-		if d.instant = site == NoSite || b.HoldTime == 0; !d.instant {
+		d.instant = site == NoSite || b.HoldTime == 0
+		if !d.instant {
 			b.rank = s.order.rank(u, site)
 			s.facing(site).insert(b, s.now)
 		}
@@ -119,7 +120,8 @@ func (d *Dispatcher) startBooked() *Booking {
 			continue
 		}
 		if k := at.startable(s.now); k >= 0 {
-			if *b = *at.waiting.at(k); b.Start != s.now {
+			*b = *at.waiting.at(k)
+			if b.Start != s.now {
 				at.unbook()
 			}
 			at.held.add(b.Grant, b.ID, s.now+b.HoldTime)
@@ -154,7 +156,8 @@ func (d *Dispatcher) Release(site, user int) bool {
 func (d *Dispatcher) release(site, user int, from float64) bool {
 	s, at := &d.state, &d.state.sites[site]
 	until, had := at.held.remove(user, from)
-	if at.changed = true; had && until != s.now && s.onArrival {
+	at.changed = true
+	if had && until != s.now && s.onArrival {
 		at.unbook()
 	}
 	return had
@@ -195,7 +198,8 @@ func (d *Dispatcher) Ready(site, user int, time float64) bool {
 	s, at := &d.state, &d.state.sites[site]
 	if i := at.find(user); i >= 0 {
 		b := at.waiting.at(i)
-		if at.changed = true; b.Ready != time || time < s.now {
+		at.changed = true
+		if b.Ready != time || time < s.now {
 			at.unbook()
 		}
 		b.Ready, b.Start, b.awaited = time, max(b.Start, time), false

@@ -24,7 +24,8 @@ func (h *heap[T]) push(key float64, id int, value T) {
 func (h *heap[T]) remove(i int) T {
 	n := len(*h) - 1
 	value, last, entries := (*h)[i].value, (*h)[n], (*h)[:n]
-	if *h = entries; i == n {
+	*h = entries
+	if i == n {
 		return value
 	}
 	for child := 2*i + 1; child < n; i, child = child, 2*child+1 {

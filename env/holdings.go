@@ -121,7 +121,8 @@ func (h *holdings) remove(user int, from float64) (until float64, had bool) {
 				continue
 			}
 			h.sum = h.sum.minus(held.Grant)
-			if block.remove(k); block.len() == 0 && len(h.blocks) > 1 {
+			block.remove(k)
+			if block.len() == 0 && len(h.blocks) > 1 {
 				h.removeBlock(i)
 			}
 			return held.Until, true
@@ -138,7 +139,8 @@ func (h *holdings) removeUntil(t float64) {
 		for ; n < len(items) && items[n].Until <= t; n++ {
 			h.sum = h.sum.minus(items[n].Grant)
 		}
-		if first.drop(n); n < len(items) || len(h.blocks) == 1 {
+		first.drop(n)
+		if n < len(items) || len(h.blocks) == 1 {
 			return
 		}
 	}

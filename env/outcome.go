@@ -54,7 +54,8 @@ func (o *Outcome) startAt(start, missWeight float64) {
 	if ready := o.Arrival + o.LeadTime; start < ready { // a booking knows only the planned lead time
 		o.Start = ready
 	}
-	if o.Penalty = 0; missWeight > 0 && o.Missed() {
+	o.Penalty = 0
+	if missWeight > 0 && o.Missed() {
 		o.Penalty = missWeight
 	}
 }

@@ -75,7 +75,8 @@ func (at *site) bookAll(now float64) {
 func (at *site) bookNext(now float64) {
 	b := at.waiting.at(at.booked)
 	start := at.inTurn(at.booked, max(b.Ready, now))
-	if at.unread++; at.unread > maxUnread {
+	at.unread++
+	if at.unread > maxUnread {
 		at.hasCalendar = false
 	}
 	if !at.hasRoomForAll(b.Grant) {

@@ -80,7 +80,8 @@ func (sc *Scenario) planTables(ctx context.Context, library []*graphs.Graph, kno
 			planner.Progress = func(done, total int) { o.Progress(i*total+done, len(missing)*total) }
 		}
 		var err error
-		if all[platform], err = planner.Tables(ctx, library); err != nil {
+		all[platform], err = planner.Tables(ctx, library)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,8 @@ func readTrace(s Settings, library []*graphs.Graph, warn func(string)) (*Trace, 
 	}
 	times := file.Times
 	t := &Trace{Times: times, Graphs: file.Graphs, Split: int(a.TrainShare * float64(len(times))), summary: file.Summary()}
-	if t.Kinds, err = s.usedKinds(file.Kinds); err != nil {
+	t.Kinds, err = s.usedKinds(file.Kinds)
+	if err != nil {
 		return nil, err
 	}
 	for _, site := range o.Sites {

@@ -59,10 +59,12 @@ func (sc *Scenario) groupRows(bestLink bool) (groups []group, rows map[group]int
 		for site, factor := range factors {
 			g.links[site] = int8(nearestOrDrawn(k.linkFactors, factor))
 		}
-		if linkSets[g.links] = true; len(linkSets) > maxLinkSets {
+		linkSets[g.links] = true
+		if len(linkSets) > maxLinkSets {
 			return nil, nil
 		}
-		if rows[g]++; rows[g] == 1 {
+		rows[g]++
+		if rows[g] == 1 {
 			groups = append(groups, g)
 		}
 	}

@@ -27,7 +27,8 @@ func (g *Graph) Order() ([]int, error) {
 	}
 	for i := 0; i < len(order); i++ {
 		for _, child := range children[order[i]] {
-			if waiting[child]--; waiting[child] == 0 {
+			waiting[child]--
+			if waiting[child] == 0 {
 				order = append(order, child)
 			}
 		}

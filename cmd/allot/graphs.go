@@ -75,18 +75,21 @@ func (f *libraryFlags) open(s streams, paths []string) (sel selection, err error
 	}
 	given := chosen.Env
 	if len(given.Graphs) == 0 {
-		if given.Graphs = paths; len(paths) == 0 {
+		given.Graphs = paths
+		if len(paths) == 0 {
 			return sel, errNoGraphs
 		}
 	}
-	if sel.graphs, sel.settings, err = env.LoadLibrary(given, env.Options{Warn: s.console.Warn}); err != nil {
+	sel.graphs, sel.settings, err = env.LoadLibrary(given, env.Options{Warn: s.console.Warn})
+	if err != nil {
 		return sel, err
 	}
 	if given.Platform.LinkSpeed == 0 {
 		sel.autoFrom = len(sel.graphs)
 	}
 	if len(paths) > 0 && !slices.Equal(paths, given.Graphs) {
-		if sel.graphs, err = given.Reading.Load(paths, s.console.Warn); err != nil {
+		sel.graphs, err = given.Reading.Load(paths, s.console.Warn)
+		if err != nil {
 			return sel, err
 		}
 	}

@@ -77,7 +77,8 @@ func (o *planOptions) run(ctx context.Context, s streams, paths []string) error 
 	// A plan does not depend on larger grants, so they need no planning.
 	planner.MaxCores, planner.MaxBandwidth = o.grant.Cores, o.grant.Bandwidth
 	if o.given() {
-		if g, err = o.pin(s, g); err != nil {
+		g, err = o.pin(s, g)
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,8 @@ type inputs struct {
 func (f *scoreFlags) readInputs(paths []string) (in inputs, err error) {
 	named, _ := policies.Split(f.policies)
 	in.all = slices.Concat(paths, named)
-	if in.runs, in.saved, err = run.ReadScores(in.all); err != nil {
+	in.runs, in.saved, err = run.ReadScores(in.all)
+	if err != nil {
 		return in, err
 	}
 	if i := slices.IndexFunc(in.runs, sweep.IsDir); i >= 0 && len(in.runs) > 1 {

@@ -78,14 +78,16 @@ func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e ex
 	if err != nil {
 		return nil, err
 	}
-	if e.OfSweep = true; e.Baselines == nil {
+	e.OfSweep = true
+	if e.Baselines == nil {
 		e.Baselines = study.Chosen
 	}
 	if !f.given("episodes") {
 		e.Episodes = study.Episodes
 	}
 	for _, scenario := range study.Scenarios() {
-		if e.Sources, err = scenario.Sources(); err != nil {
+		e.Sources, err = scenario.Sources()
+		if err != nil {
 			return nil, err
 		}
 		from, err := scenario.Settings()

@@ -86,7 +86,8 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 		o.shorthand(cmd, name, "train."+name)
 	}
 	o.shorthand(cmd, "holdout", "holdout")
-	if folder = run.Folder(o.out); o.out != "" && !o.job.Force {
+	folder = run.Folder(o.out)
+	if o.out != "" && !o.job.Force {
 		if err := folder.CheckFree(); err != nil {
 			return "", nil, err
 		}
@@ -113,7 +114,8 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 	}
 	setup.Describe()
 	if o.out == "" {
-		if folder, err = run.NewFolder("runs"); err != nil {
+		folder, err = run.NewFolder("runs")
+		if err != nil {
 			return "", nil, err
 		}
 		defer folder.RemoveIfEmpty()

@@ -38,7 +38,8 @@ func (e Experiment) Play(ctx context.Context, n int) (*Episode, error) {
 	if s := sc.Settings(); entry.Kind == policies.Local && !s.Queue.Local {
 		// Only Evaluate lets a yardstick break the rules.
 		s.Queue.Local, s.Queue.Decide = true, "auto"
-		if sc, err = sc.With(ctx, s); err != nil {
+		sc, err = sc.With(ctx, s)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -30,7 +30,8 @@ func CheckSaved(ctx context.Context, loads []float64, all ...Experiment) error {
 		for _, load := range loads {
 			at, err := e, error(nil)
 			if load > 0 {
-				if at, err = e.with(ctx, toLoad(load)); err != nil {
+				at, err = e.with(ctx, toLoad(load))
+				if err != nil {
 					return err
 				}
 			}

@@ -74,7 +74,8 @@ func (p *Placement) readCSV(text []byte) error {
 				task, place = t, pl
 				continue
 			}
-			if task, place = p.columnsOf(row); task < 0 {
+			task, place = p.columnsOf(row)
+			if task < 0 {
 				continue // a title, or a header in other words
 			}
 		}

@@ -59,7 +59,8 @@ func changedSettings(name string, e env.Settings, b baseline.Settings) (plain st
 	// The same users need the same episodes, whatever the pool.
 	s.Env.MarkDerived("episode.users", false)
 	s.Env.MarkDerived("episode.warmup", false)
-	if plain, err = change(name, &s); err != nil {
+	plain, err = change(name, &s)
+	if err != nil {
 		return "", s, err
 	}
 	if err := s.Validate(); err != nil {
@@ -78,7 +79,8 @@ func newChanged(ctx context.Context, name string, sc *env.Scenario, b baseline.S
 	}
 	own := sc
 	if s.Env.Fingerprint().Difference(sc.Settings().Fingerprint()) != "" {
-		if own, err = sc.With(ctx, s.Env); err != nil {
+		own, err = sc.With(ctx, s.Env)
+		if err != nil {
 			return Entry{}, fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -86,7 +88,8 @@ func newChanged(ctx context.Context, name string, sc *env.Scenario, b baseline.S
 	if err != nil {
 		return Entry{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if entry.Name = name; own != sc {
+	entry.Name = name
+	if own != sc {
 		entry.Kind, entry.Scenario = Reference, entry.Plays(own)
 	}
 	return entry, nil

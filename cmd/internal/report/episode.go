@@ -82,7 +82,8 @@ func (s Stretch) in(e *experiment.Episode) Stretch {
 
 // Calendar draws who holds what and when, in a stretch of an episode.
 func (st Style) Calendar(e *experiment.Episode, s Stretch) (*plots.Figure, error) {
-	if s = s.in(e); s.From > e.End {
+	s = s.in(e)
+	if s.From > e.End {
 		return nil, fmt.Errorf("the episode ends at %s, before the stretch from %g", display.Figure(e.End), s.From)
 	}
 	b := plots.Bookings{Title: e.Policy, From: s.From, Until: s.Until, TimeUnit: st.TimeUnit}

@@ -30,7 +30,8 @@ func score(ctx context.Context, sc *env.Scenario, entry policies.Entry, o Option
 		return o.Visit(Played{entry.Name, episode, users})
 	}
 	var err error
-	if row.Score, err = model.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes, Visit: visit}); err != nil {
+	row.Score, err = model.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes, Visit: visit})
+	if err != nil {
 		return row, err
 	}
 	sites := sc.Sites()

@@ -121,7 +121,8 @@ func (f Folder) Levels() (levels []Level, err error) {
 		return nil, nil
 	}
 	if err == nil {
-		if err = json.Unmarshal(data, &levels); err != nil {
+		err = json.Unmarshal(data, &levels)
+		if err != nil {
 			err = fmt.Errorf("%s: %w", f.path(baselinesFile), err)
 		}
 	}

@@ -57,7 +57,8 @@ func (su *Setup) Score(ctx context.Context, lineup policies.Lineup, o results.Op
 			return visit(p)
 		}
 	}
-	if report.Holdout, err = su.compare(ctx, su.HeldOut, lineup, o); err != nil {
+	report.Holdout, err = su.compare(ctx, su.HeldOut, lineup, o)
+	if err != nil {
 		return nil, err
 	}
 	report.Holdout.Graphs = su.heldOutNames()

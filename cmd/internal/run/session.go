@@ -58,7 +58,8 @@ func (s *session) train(ctx context.Context) (err error) {
 	s.events = openEvents(s.folder)
 	// A resumed run's logs may be ahead of its state, or behind it.
 	s.saveLogs(s.trainer.Metrics())
-	if s.levels, err = findLevels(ctx, s.setup); err != nil {
+	s.levels, err = findLevels(ctx, s.setup)
+	if err != nil {
 		return s.stopped(err)
 	}
 	defer s.levels.close()

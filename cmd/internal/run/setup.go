@@ -65,7 +65,8 @@ func newSetup(s settings.Settings, whole *env.Scenario, c *console.Console) (_ *
 	// By graphs_seed, so that all training seeds hold out the same graphs.
 	order := rand.New(rand.NewPCG(s.Env.GraphsSeed, 0)).Perm(n)
 	out := min(max(int(math.Round(s.Holdout*float64(n))), 1), n-1)
-	if su.Scenario, err = whole.Only(order[out:]); err != nil {
+	su.Scenario, err = whole.Only(order[out:])
+	if err != nil {
 		return nil, err
 	}
 	su.HeldOut, err = whole.Only(order[:out])

@@ -33,7 +33,8 @@ func Open(path string) (s Source, err error) {
 	}
 	if info.IsDir() {
 		s.Folder = Folder(path)
-		if s.Settings, err = s.Folder.Settings(); err != nil {
+		s.Settings, err = s.Folder.Settings()
+		if err != nil {
 			return s, err
 		}
 		if s.Settings.Agent.Train.Steps == 0 && !s.Folder.has(bestFile) {

@@ -104,7 +104,8 @@ func Flatten(root *yaml.Node, path string) ([]Assignment, error) {
 	lines := map[string]int{}
 	var walk func(node *yaml.Node, prefix string) error
 	walk = func(node *yaml.Node, prefix string) error {
-		if node = resolve(node); isNull(node) {
+		node = resolve(node)
+		if isNull(node) {
 			return nil
 		} else if node.Kind != yaml.MappingNode {
 			return fmt.Errorf("%s:%d: expected lines of the form %skey: value", path, node.Line, prefix)
@@ -154,7 +155,8 @@ func (s *Settings) Assign(assignment string) error {
 	value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(text)}
 	if strings.HasPrefix(value.Value, "[") && strings.HasSuffix(value.Value, "]") {
 		var err error
-		if value, err = Parse([]byte(text), "the list"); err != nil {
+		value, err = Parse([]byte(text), "the list")
+		if err != nil {
 			return err
 		}
 	}
@@ -226,7 +228,8 @@ func (f field) set(node *yaml.Node, dir string) error {
 	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		if item = resolve(item); item.Kind != yaml.ScalarNode {
+		item = resolve(item)
+		if item.Kind != yaml.ScalarNode {
 			return errors.New("takes plain values, not nested ones")
 		} else if !isNull(item) {
 			texts[i] = strings.TrimSpace(item.Value)

@@ -51,7 +51,8 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		v.SetInt(n)
 	case reflect.Uint64:
 		var n uint64
-		if n, err = strconv.ParseUint(text, 10, 64); err != nil {
+		n, err = strconv.ParseUint(text, 10, 64)
+		if err != nil {
 			err = fmt.Errorf("must be a whole number that is not negative, not %q", text)
 		}
 		v.SetUint(n)
