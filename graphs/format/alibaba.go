@@ -91,7 +91,8 @@ func alibabaJobs(table datafile.Table, src *source) ([]*alibabaJob, error) {
 			jobs, byName[job.name] = append(jobs, job), job
 		}
 		job.rows = append(job.rows, alibabaRow{strings.Clone(task), start, end})
-		switch rows++; {
+		rows++
+		switch {
 		case len(jobs) > datafile.MaxGraphs:
 			return nil, fmt.Errorf("line %d: %w; keep only the rows above", row.Line, datafile.Exceeded(datafile.MaxGraphs, "graphs"))
 		case len(job.rows) > datafile.MaxTasks:

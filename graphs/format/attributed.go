@@ -33,9 +33,10 @@ func newAttributed(src *source) *attributed {
 	return &attributed{builder: newBuilder(src), keyed: make(map[arrowPlace]int)}
 }
 
-func (g *attributed) addNode(id string, as attributes) (int, error) {
+func (g *attributed) addNode(id string, as attributes) error {
 	g.nodes = append(g.nodes, as)
-	return g.addTask(strings.Clone(id), 0)
+	_, err := g.addTask(strings.Clone(id), 0)
+	return err
 }
 
 // addArrow adds an arrow with all its attributes or, if its key is known, changes those that are set.
@@ -43,7 +44,7 @@ func (g *attributed) addArrow(edge int, key string, all, set attributes) error {
 	place := arrowPlace{edge, key}
 	if i, ok := g.keyed[place]; ok {
 		g.arrows[i] = g.arrows[i].with(set...)
-		return checkAttributes(len(g.arrows[i]))
+		return cmp.Or(datafile.CheckName(key), checkAttributes(len(g.arrows[i])))
 	}
 	if len(g.arrows) == datafile.MaxEdges {
 		return datafile.Exceeded(datafile.MaxEdges, "edges")
@@ -88,31 +89,23 @@ func (g *attributed) build(work, data quantity, dummies map[int]bool) ([]*graphs
 }
 
 func (g *attributed) fillTask(t *graphs.Task, as attributes, q quantity, dummy bool) error {
-	work, workErr := q.amount(as, dummy, g.src, t.ID)
-	input, inputErr := deviceData(as, "input")
-	output, outputErr := deviceData(as, "output")
+	work, err := q.amount(as, dummy, g.src, t.ID)
 	if !dummy || !math.IsNaN(work) {
 		t.Work = g.work(t.ID, work)
 	}
-	t.Input, t.Output = input, output
+	input, _ := number("input", as.get("input")) // text, such as a file's name, leaves the size unknown
+	output, _ := number("output", as.get("output"))
+	t.Input, t.Output = g.size(t.ID, input), g.size(t.ID, output)
 	switch pin := strings.ToLower(as.get("pin")); pin {
 	case "true", "false", "yes", "no", "0", "1": // Graphviz's own pin, which fixes a position
 	default:
 		t.Pin = graphs.Place(strings.Clone(pin))
 	}
-	return cmp.Or(workErr, inputErr, outputErr)
-}
-
-// deviceData reads an input or an output, unless it is the name of one.
-func deviceData(as attributes, name string) (float64, error) {
-	if value := as.get(name); isAmount(value) {
-		return number(name, value)
-	}
-	return 0, nil
+	return err
 }
 
 func (g *attributed) fillEdges(q quantity) error {
-	unkeyed := make([]float64, len(g.Edges)) // the data of each edge's arrows without a key
+	unkeyed := make(map[int]float64) // by edge, the data of its arrows without a key
 	for i, place := range g.places {
 		e := &g.Edges[place.edge]
 		from, to := g.Tasks[e.From].ID, g.Tasks[e.To].ID
@@ -123,13 +116,13 @@ func (g *attributed) fillEdges(q quantity) error {
 			continue
 		}
 		data = g.size(from, data)
-		switch earlier := &unkeyed[place.edge]; {
+		switch earlier, repeated := unkeyed[place.edge]; {
 		case place.key != "", g.src.RepeatedEdges == "sum":
 			e.Data += data
-		case *earlier == 0, g.src.RepeatedEdges == "last":
-			*earlier = data
-		case data != *earlier && g.src.RepeatedEdges == "": // daggen repeats edges as they are
-			return fmt.Errorf("edge %.80q -> %.80q is given with data %v and %v; set repeated_edges to sum, first or last", from, to, *earlier, data)
+		case !repeated, g.src.RepeatedEdges == "last":
+			unkeyed[place.edge] = data
+		case data != earlier && g.src.RepeatedEdges == "": // daggen repeats edges as they are
+			return fmt.Errorf("edge %.80q -> %.80q is given with data %v and %v; set repeated_edges to sum, first or last", from, to, earlier, data)
 		}
 	}
 	for i, data := range unkeyed {

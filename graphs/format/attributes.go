@@ -50,26 +50,23 @@ func named(names ...string) func(attribute) bool {
 	return func(a attribute) bool { return a.value != "" && slices.Contains(names, fold(a.name)) }
 }
 
-func isAmount(text string) bool {
-	return numeric.MatchString(text) || text == "NaN" || text == "Infinity"
-}
-
 func anyHas(list []attributes, match func(attribute) bool) bool {
 	return slices.ContainsFunc(list, func(as attributes) bool { return slices.ContainsFunc(as, match) })
 }
 
-// numeric matches a number, and also one with a unit or in a list.
-var numeric = regexp.MustCompile(`^[\s\[+.-]*\d`)
+// numeric matches a number, and also one with a unit, in brackets, or after a name, as in kB=3 and {"kB":3}.
+var numeric = regexp.MustCompile(`^[\s\[(+.-]*\d|[^\d][=:]\s*\d`)
 
 // The names that people give to a task's work and an edge's data.
 var (
 	workNames = strings.Fields(`work runtime run_time wcet execution_time exec_time exectime exe_time task_time
 		duration flops cycles comp comp_cost computation computation_cost Weight`)
 	dataNames = strings.Fields(`data data_size datasize bytes transfer_size message_size volume quantity
-		comm comm_cost communication communication_cost communication_time Weight`)
+		comm comm_cost communication communication_cost comm_time communication_time Weight`)
 	// otherNames hold numbers that are neither: they draw, name, place or schedule.
 	otherNames = strings.Fields(`arrowsize color constraint distortion fillcolor fixedsize fontcolor fontsize group head_lp height
 		labelangle labeldistance labelfontsize len lp margin minlen orientation penwidth peripheries pos rects sides skew tail_lp width xlp
+		headport tailport samehead sametail tooltip url href
 		x y z id name key source target index type version valid level layer rank pin input output p processor core host priority period deadline`)
 )
 
@@ -95,7 +92,7 @@ func (q quantity) among(list []attributes) quantity {
 	case !anyHas(list, sure):
 		q.match, q.guessed = sure, true
 		for _, name := range q.vague {
-			q.match = func(a attribute) bool { return fold(a.name) == name && isAmount(a.value) }
+			q.match = func(a attribute) bool { return named(name)(a) && (name != "label" || numeric.MatchString(a.value)) }
 			if anyHas(list, q.match) {
 				break
 			}

@@ -22,10 +22,9 @@ func newBuilder(src *source) *builder {
 
 // addTask takes NaN for work that is not given.
 func (b *builder) addTask(id string, work float64) (int, error) {
-	if _, ok := b.tasks[id]; ok && id != "" {
+	switch _, taken := b.tasks[id]; {
+	case taken:
 		return 0, fmt.Errorf("two tasks have the id %.80q", id)
-	}
-	switch {
 	case id == "":
 		return 0, fmt.Errorf("task %d has no id or name", len(b.Tasks)+1)
 	case len(b.Tasks) == datafile.MaxTasks:
@@ -68,7 +67,7 @@ func (b *builder) work(task string, x float64) float64 {
 }
 
 func (b *builder) size(owner string, x float64) float64 {
-	return b.known(x, b.src.MissingData, owner, "sizes that are missing or negative", "set missing_data to the size that they stand for")
+	return b.known(x, b.src.MissingData, owner, "sizes that are missing, negative or no number", "set missing_data to the size that they stand for")
 }
 
 // known gives x, or what stands for it if it is NaN or negative.
@@ -95,7 +94,7 @@ func (b *builder) finish() ([]*graphs.Graph, error) {
 	return []*graphs.Graph{&g}, nil
 }
 
-// number reads a finite number, or 0 from "". The error calls it by name.
+// number reads a finite number, or 0 from "". Other text gives NaN, and an error that calls it by name.
 func number(name, text string) (float64, error) { return datafile.Scalar(text).Float(name) }
 
 // given is number, but gives NaN for "".

@@ -102,7 +102,8 @@ func parseDAX(text []byte) (*daxElement, error) {
 			for _, a := range t.Attr {
 				e.attributes = append(e.attributes, attribute{a.Name.Local, strings.TrimSpace(a.Value)})
 			}
-			if open, content = append(open, e), content[:0]; len(open) > datafile.MaxNesting {
+			open, content = append(open, e), content[:0]
+			if len(open) > datafile.MaxNesting {
 				return nil, fmt.Errorf("line %d: %w", e.line, datafile.Exceeded(datafile.MaxNesting, "levels of nesting"))
 			}
 		case xml.CharData:
@@ -115,7 +116,8 @@ func parseDAX(text []byte) (*daxElement, error) {
 			} else if e.kind != "" {
 				outer.inner = append(outer.inner, e)
 			}
-			if counts[e.kind]++; counts["tasks"] > datafile.MaxTasks {
+			counts[e.kind]++
+			if counts["tasks"] > datafile.MaxTasks {
 				return nil, datafile.Exceeded(datafile.MaxTasks, "tasks")
 			} else if e.kind != "" && counts[e.kind] > datafile.MaxEdges {
 				return nil, datafile.Exceeded(datafile.MaxEdges, e.kind)

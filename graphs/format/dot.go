@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/graphs"
@@ -19,24 +20,25 @@ func isDOT(text []byte) bool {
 	if t.kind != "digraph" && t.kind != "graph" {
 		return false
 	}
-	if t = s.next(); t.kind == dotID {
-		t = s.next()
-	}
-	return t.kind == "{"
+	t = s.next()
+	return t.kind == "{" || t.kind == dotID && s.next().kind == "{"
 }
 
-// dotDefaults are the attributes of a graph, and those that its nodes and edges start with.
-type dotDefaults struct{ graph, node, edge attributes }
+// dotGraph is a graph or subgraph: its attributes, those that its nodes and edges start with, and its tasks.
+type dotGraph struct {
+	graph, node, edge attributes
+	tasks             []int
+}
 
 // dotScope is an open subgraph, with the defaults in force there.
 type dotScope struct {
-	own        *dotDefaults // those that it has set itself, and has again when it is reopened
+	own        *dotGraph // what it has again when it is reopened
 	node, edge attributes
 	depth      int
 }
 
 type subgraphName struct {
-	within *dotDefaults
+	within *dotGraph
 	name   string
 }
 
@@ -50,7 +52,7 @@ type dotParser struct {
 	// The graph being read:
 	*attributed
 	strict    bool
-	subgraphs map[subgraphName]*dotDefaults
+	subgraphs map[subgraphName]*dotGraph
 	mentioned []int // tasks in the order met; a subgraph's are a stretch of it
 }
 
@@ -59,27 +61,24 @@ func readDOT(text []byte, src *source) ([]*graphs.Graph, error) {
 	p := dotParser{dotScanner: dotScanner{rest: string(text), line: 1}}
 	p.advance()
 	var library []*graphs.Graph
-	var ids []string
 	for p.token.kind != dotEnd || library == nil {
-		p.attributed, p.subgraphs, p.mentioned = newAttributed(src), make(map[subgraphName]*dotDefaults), nil
+		p.attributed, p.subgraphs, p.mentioned = newAttributed(src), make(map[subgraphName]*dotGraph), nil
 		id, as := p.graph()
 		if p.err != nil {
 			return nil, p.err
 		}
 		found, err := buildDOT(p.attributed, as)
-		if err != nil && (library != nil || p.token.kind != dotEnd) {
+		several := library != nil || p.token.kind != dotEnd
+		if err != nil && several {
 			return nil, fmt.Errorf("graph %d, %.80q: %w", len(library)+1, id, err)
 		} else if err != nil {
 			return nil, err
+		} else if several { // generators call every graph G, so a lone graph is better named for its file
+			found[0].Name = cmp.Or(found[0].Name, strings.Clone(id))
 		}
-		if library, ids = append(library, found...), append(ids, id); len(library) > datafile.MaxGraphs {
+		library = append(library, found...)
+		if len(library) > datafile.MaxGraphs {
 			return nil, datafile.Exceeded(datafile.MaxGraphs, "graphs")
-		}
-	}
-	// Generators call every graph G, so a lone graph is better named for its file.
-	if len(library) > 1 {
-		for i, g := range library {
-			g.Name = cmp.Or(g.Name, strings.Clone(ids[i]))
 		}
 	}
 	return library, p.err
@@ -121,7 +120,7 @@ func (p *dotParser) graph() (id string, as attributes) {
 	if p.token.kind == dotID {
 		id = p.expect(dotID)
 	}
-	root := new(dotDefaults)
+	root := new(dotGraph)
 	p.block(dotScope{own: root, depth: 1})
 	p.accept(";")
 	return id, root.graph
@@ -195,15 +194,15 @@ func (p *dotParser) nodesAndEdges(scope dotScope) {
 	}
 	set := p.attributes()
 	if len(ends) == 1 {
-		for _, task := range ends[0] {
-			if plain && set != nil && p.spend(len(p.nodes[task])+len(set)) {
+		for i := 0; plain && set != nil && i < len(ends[0]); i++ {
+			if task := ends[0][i]; p.spend(len(p.nodes[task]) + len(set)) {
 				p.nodes[task] = p.merge(p.nodes[task], set...)
 			}
 		}
 		return
 	}
 	all := p.merge(scope.edge, set...)
-	for i := 1; i < len(ends) && p.spend(len(all)-len(set)+len(ends[i-1])*len(ends[i])); i++ {
+	for i := 1; i < len(ends) && p.spend(len(all)-len(set)+max(len(ends[i-1]), 1)*max(len(ends[i]), 1)); i++ {
 		if err := p.connect(ends[i-1], ends[i], all, set); err != nil {
 			p.stop(err)
 		}
@@ -212,7 +211,8 @@ func (p *dotParser) nodesAndEdges(scope dotScope) {
 
 // spend counts work before it is done, since a short line can ask for many edges.
 func (p *dotParser) spend(parts int) bool {
-	if p.parts += max(parts, 0); p.parts > 3*datafile.MaxLibraryParts {
+	p.parts += max(parts, 0)
+	if p.parts > 3*datafile.MaxLibraryParts {
 		p.stop(errLibraryTooLarge)
 	} else if parts > datafile.MaxEdges {
 		p.stop(datafile.Exceeded(datafile.MaxEdges, "edges"))
@@ -225,7 +225,8 @@ func (p *dotParser) connect(parents, children []int, all, set attributes) error 
 	if p.strict {
 		key = soleKey
 	}
-	for _, from := range parents {
+	children = slices.Compact(slices.Sorted(slices.Values(children)))
+	for _, from := range slices.Compact(slices.Sorted(slices.Values(parents))) {
 		for _, to := range children {
 			edge, err := p.addEdge(from, to, 0)
 			if err == nil {
@@ -243,7 +244,7 @@ func (p *dotParser) connect(parents, children []int, all, set attributes) error 
 func (p *dotParser) end(scope dotScope) []int {
 	first := len(p.mentioned)
 	if p.accept("subgraph") || p.token.kind == "{" {
-		own := new(dotDefaults)
+		own := new(dotGraph)
 		if p.token.kind == dotID {
 			name := subgraphName{scope.own, p.expect(dotID)}
 			own = cmp.Or(p.subgraphs[name], own)
@@ -253,10 +254,12 @@ func (p *dotParser) end(scope dotScope) []int {
 			p.stop(datafile.Exceeded(datafile.MaxTasks, "named subgraphs"))
 		}
 		p.block(dotScope{own, scope.node.with(own.node...), scope.edge.with(own.edge...), scope.depth + 1})
-	} else {
-		for more := true; more; more = p.accept(",") {
-			p.node(scope)
-		}
+		own.tasks = append(own.tasks, p.mentioned[first:]...)
+		p.spend(len(p.mentioned) - first)
+		return own.tasks
+	}
+	for more := true; more; more = p.accept(",") {
+		p.node(scope)
 	}
 	return p.mentioned[first:]
 }
@@ -266,14 +269,12 @@ func (p *dotParser) node(scope dotScope) {
 	for p.accept(":") { // a port
 		p.expect(dotID)
 	}
-	task, known := p.tasks[id]
-	if !known {
-		var err error
-		if task, err = p.addNode(id, scope.node); err != nil {
+	if _, known := p.tasks[id]; !known {
+		if err := p.addNode(id, scope.node); err != nil {
 			p.stop(err)
 			return
 		}
 	}
-	p.mentioned = append(p.mentioned, task)
+	p.mentioned = append(p.mentioned, p.tasks[id])
 	p.spend(1)
 }

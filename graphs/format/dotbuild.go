@@ -59,13 +59,13 @@ func buildDOT(g *attributed, graph attributes) ([]*graphs.Graph, error) {
 }
 
 // dropNameLabels blanks the nodes' labels that are text, and all of them if they only
-// repeat the ids or number the nodes from 0 or 1.
+// repeat the ids, as 7 does t7, or number the nodes from 0 or 1.
 func dropNameLabels(g *attributed) {
 	ids, counting := true, true
 	var numbers []float64
 	for task, as := range g.nodes {
 		if x, err := strconv.ParseFloat(strings.TrimSpace(as.get("label")), 64); err == nil {
-			ids, numbers = ids && as.get("label") == g.Tasks[task].ID, append(numbers, x)
+			ids, numbers = ids && strings.HasSuffix(g.Tasks[task].ID, as.get("label")), append(numbers, x)
 		}
 	}
 	slices.Sort(numbers)

@@ -120,7 +120,8 @@ func (s *dotScanner) quoted() string {
 			return ""
 		}
 		text.WriteString(dotEscapes.Replace(s.take(n + 1)[1:n]))
-		if s.skipBlanks(); !strings.HasPrefix(s.rest, "+") {
+		s.skipBlanks()
+		if !strings.HasPrefix(s.rest, "+") {
 			return text.String()
 		}
 		s.take(1)
@@ -135,9 +136,10 @@ func (s *dotScanner) html() string {
 		case '<':
 			depth++
 		case '>':
-			if depth--; depth == 0 {
-				return s.take(n + 1)[1:n]
-			}
+			depth--
+		}
+		if depth == 0 {
+			return s.take(n + 1)[1:n]
 		}
 	}
 	s.fail(s.line, errors.New("a < is never closed"))

@@ -112,6 +112,10 @@ func TestFormatsNotReadAreRefusedByName(t *testing.T) {
 		"4\n0 1 1 0\n0 0 0 1\n0 0 0 1\n0 0 0 0\n":                         "an adjacency matrix",
 		",a,b,c\na,0,2.5,1\nb,0,0,1\nc,0,0,0\n":                           "an adjacency matrix",
 		",0,1,2\n0,-1,7,1\n1,-1,-1,1\n2,-1,-1,-1\n":                       "an adjacency matrix",
+		"graph [ node [ weight 3 id 0 ] ]":                                "GML",
+		"0 1\n0 0\n":                                                      "an adjacency matrix",
+		",a,b\na,0,1\nb,0,0\n":                                            "an adjacency matrix",
+		"[\n [\n  0,\n  1\n ],\n [\n  0,\n  0\n ]\n]":                     "an adjacency matrix",
 		`[[0,1,1],[0,0,1],[0,0,0]]`:                                       "an adjacency matrix",
 		`{"matrix": [[0,1,1],[0,0,1],[0,0,0]]}`:                           "an adjacency matrix",
 	} {

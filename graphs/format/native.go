@@ -30,10 +30,10 @@ func readArray(text []byte, src *source) ([]*graphs.Graph, error) {
 	for i, item := range items {
 		found, err := readNative(item, src)
 		var head struct {
-			Name  string
-			Nodes present
+			Name         string
+			Nodes, Graph present
 		}
-		if err != nil && json.Unmarshal(item, &head) == nil && head.Nodes {
+		if err != nil && json.Unmarshal(item, &head) == nil && (head.Nodes || head.Graph) {
 			found, err = readNodeLink(item, src)
 		}
 		switch {

@@ -21,35 +21,38 @@ var (
 	nodeLinkData  = quantity{sure: dataNames, vague: nodeLinkVague, own: true}
 )
 
-// jsonAttributes are the keys of an object. A value that is no string stays JSON,
-// like the id [0,1] of a tuple.
+// jsonText is a string's text, or else JSON, like the id [0,1] of a tuple.
+type jsonText string
+
+func (t *jsonText) UnmarshalJSON(value []byte) error {
+	if (*datafile.Scalar)(t).UnmarshalJSON(value) == nil {
+		return nil
+	}
+	var compact bytes.Buffer
+	err := json.Compact(&compact, value)
+	*t = jsonText(compact.String())
+	return err
+}
+
+// jsonAttributes are the keys of an object.
 type jsonAttributes struct{ attributes }
 
 func (as *jsonAttributes) UnmarshalJSON(object []byte) error {
-	var values map[string]json.RawMessage
-	if err := datafile.StrictJSON(object, &values); err != nil {
-		return err
-	}
+	var values map[string]jsonText
+	err := datafile.StrictJSON(object, &values)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		var value datafile.Scalar
-		if value.UnmarshalJSON(values[key]) != nil {
-			var compact bytes.Buffer
-			if err := json.Compact(&compact, values[key]); err != nil {
-				return err
-			}
-			value = datafile.Scalar(compact.String())
-		}
-		as.attributes = append(as.attributes, attribute{key, string(value)})
+		as.attributes = append(as.attributes, attribute{key, string(values[key])})
 	}
-	return checkAttributes(len(values))
+	return cmp.Or(err, checkAttributes(len(values)))
 }
 
 // nodeLink is what networkx's node_link_data writes.
 type nodeLink struct {
-	Directed            bool
-	Multigraph          *bool // networkx takes it for true if it is left out
-	Graph               json.RawMessage
-	Nodes, Edges, Links []jsonAttributes // older versions say links
+	Directed               bool
+	Multigraph             *bool // networkx takes it for true if it is left out
+	Graph                  json.RawMessage
+	Nodes, Edges, Links    []jsonAttributes // older versions say links
+	Name, Weight, Deadline jsonText         // where native JSON has them
 }
 
 func readNodeLink(text []byte, src *source) ([]*graphs.Graph, error) {
@@ -74,7 +77,7 @@ func readNodeLink(text []byte, src *source) ([]*graphs.Graph, error) {
 		if id == "" && !slices.ContainsFunc(node.attributes, mayBeID) {
 			id = strconv.Itoa(i)
 		}
-		if _, err := g.addNode(id, node.attributes); err != nil {
+		if err := g.addNode(id, node.attributes); err != nil {
 			return nil, err
 		}
 	}
@@ -89,20 +92,24 @@ func mayBeID(a attribute) bool {
 	return isCount(a.value) && !slices.Contains(slices.Concat(workNames, nodeLinkVague, otherNames), fold(a.name))
 }
 
-// describe takes the graph's own attributes, which early networkx wrote as an array.
+// describe takes the graph's own attributes, which early networkx wrote as an array of pairs.
 func (doc *nodeLink) describe(g *graphs.Graph) error {
 	var as jsonAttributes
-	if !bytes.HasPrefix(doc.Graph, []byte("{")) {
-		return nil
-	} else if err := as.UnmarshalJSON(doc.Graph); err != nil {
+	var pairs [][2]jsonText
+	if json.Unmarshal(doc.Graph, &pairs) == nil {
+		for _, pair := range pairs {
+			as.attributes = append(as.attributes, attribute{string(pair[0]), string(pair[1])})
+		}
+	} else if err := as.UnmarshalJSON(doc.Graph); err != nil && bytes.HasPrefix(doc.Graph, []byte("{")) {
 		return err
 	}
-	weight, weightErr := number("weight", as.get("weight"))
-	deadline, deadlineErr := number("deadline", as.get("deadline"))
-	if weightErr == nil && weight == 0 && as.get("weight") != "" {
+	stated := cmp.Or(as.get("weight"), string(doc.Weight))
+	weight, weightErr := number("weight", stated)
+	deadline, deadlineErr := number("deadline", cmp.Or(as.get("deadline"), string(doc.Deadline)))
+	if weightErr == nil && weight == 0 && stated != "" {
 		weightErr = errors.New("the graph's weight is 0, but must be above 0")
 	}
-	g.Name, g.Weight, g.Deadline = as.get("name"), weight, deadline
+	g.Name, g.Weight, g.Deadline = cmp.Or(as.get("name"), string(doc.Name)), weight, deadline
 	return cmp.Or(weightErr, deadlineErr)
 }
 

@@ -23,7 +23,7 @@ var (
 	errPegasus5 = &notReadError{"Pegasus 5 YAML", "convert a run of the workflow to WfFormat with WfCommons"}
 
 	pegasus5Key = regexp.MustCompile(`(?m)^["']?pegasus["']?:[ \t]*["']?5\b`)
-	gmlStart    = regexp.MustCompile(`(?ms)(^|")\s*graph\s*\[.*\bnode\s*\[\s*(id|label)\s`)
+	gmlStart    = regexp.MustCompile(`(?ms)(^|")\s*graph\s*\[.*\bnode\s*\[\s*\w+\s+[^\s=]`)
 	dslabTasks  = regexp.MustCompile(`(?ms)^tasks:.*\bflops:`)
 )
 
@@ -46,10 +46,13 @@ func notRead(text []byte) error {
 // column of labels, that is empty enough for a graph without cycles.
 func isMatrix(text []byte) bool {
 	rows, blanks := make(map[int]int), make(map[int]int) // by the numbers in a row
-	cells := 0
-	for row := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == ']' }) {
+	cells, rowEnd := 0, []byte("]")
+	if !bytes.Contains(text, rowEnd) {
+		rowEnd = []byte("\n")
+	}
+	for row := range bytes.SplitSeq(text, rowEnd) {
 		numbers, blank := 0, 0
-		for cell := range bytes.FieldsFuncSeq(row, func(c rune) bool { return strings.ContainsRune(" \t,;[\"", c) }) {
+		for cell := range bytes.FieldsFuncSeq(row, func(c rune) bool { return strings.ContainsRune(" \t\n,;[\"", c) }) {
 			cells++
 			if x, err := strconv.ParseFloat(string(cell), 64); err == nil && x <= 0 {
 				numbers, blank = numbers+1, blank+1
@@ -62,7 +65,7 @@ func isMatrix(text []byte) bool {
 	}
 	for width, height := range rows {
 		n := min(width, height)
-		if n > 2 && max(width, height) <= n+1 && 2*width*height > cells && 2*blanks[width] >= n*(n-1) {
+		if max(width, height) <= n+1 && 2*width*height >= cells && blanks[width] >= max(n*(n-1)/2, 3) {
 			return true
 		}
 	}

@@ -48,6 +48,9 @@ func TestFilesThatNeedNoOption(t *testing.T) {
 		`digraph { a [Weight=4, weight=1] b [size=1] a -> b [weight=100, Weight=2] }`:                       {5, 2},
 		`digraph { node [width=2] 0 [label=0, weight=4] x [label=1, weight=5] 0 -> x [weight=2, label=2] }`: {9, 2},
 		`digraph { a [size=3] legend [D=90] root -> a -> end [label=yes, penwidth=2] }`:                     {3, 0},
+		`digraph { node [size=1] a -> b [tailport=1, tooltip="step: 1"] }`:                                  {2, 0},
+		// At the end of an edge, a subgraph stands for all its nodes, each once.
+		`digraph { node [size=1] subgraph s { b c } a -> subgraph s { d } [size=2] }`: {4, 6},
 		// A reopened subgraph has its own defaults, over those now in force around it.
 		`digraph { subgraph s { node [size=5] edge [size=3] a } b subgraph s { c -> a } }`:                                       {10, 3},
 		`digraph { subgraph s { node [size=5] } node [size=1] edge [size=2] subgraph s { a -> b } c }`:                           {11, 2},
@@ -58,11 +61,16 @@ func TestFilesThatNeedNoOption(t *testing.T) {
 		nodeLinkOf(`"multigraph": false, `, `"work": 2`, `"data": 1`, `"data": 5`):                                               {3, 5},
 		nodeLinkOf(``, `"work": 2`, `"data": 1`, `"data": 5`):                                                                    {3, 6},
 		nodeLinkOf(``, `"work": 2`, `"key": 0, "data": 1`, `"key": 1, "data": 5`, `"key": 0, "data": 3`):                         {3, 8},
-		nodeLinkOf(``, `"work": 2, "duration": 9, "slack": -Infinity, "input": "a.png"`, `"bytes": 4, "lag": NaN`):               {3, 4},
+		nodeLinkOf(``, `"work": 2, "duration": 9, "slack": -Infinity, "note": "a.png"`, `"bytes": 4, "lag": NaN`):                {3, 4},
 		`{"graph": ` + nodeLinkOf(``, `"weight": 2`, `"weight": 4`) + `}`:                                                        {3, 4},
 		`[` + nodeLinkOf(``, `"size": 2`, `"lag": NaN`) + `]`:                                                                    {3, 0},
 		`{"directed": true, "nodes": [{"name": "a", "cost": 1}, {"cost": 2}], "links": [{"source": 0, "target": 1, "cost": 4}]}`: {3, 4},
 
+		`[{"graph": ` + nodeLinkOf(``, `"work": 2`, `"data": 4`) + `}]`: {3, 4},
+
+		// Of several tables that the arcs' types fit, the likeliest counts.
+		tgffOf("MEM type version size, 0 0 50, 1 0 70", "PE type version time, 0 0 5, 1 0 7", "W type time, 0 9"): {12, 9},
+		tgffOf("PE type version time, 0 0 5, 1 0 7", "E type energy, 0 60", "W arc_type comm_time, 0 9"):          {12, 9},
 		// Labels mislead in these.
 		tgffOf("PE type time, 0 9, 1 9", "LINK type version time, 0 0 5, 1 0 7"):        {12, 9},
 		tgffOf("X type time, 0 9", "Y type time, 0 5, 1 7"):                             {12, 9},
@@ -99,6 +107,15 @@ func TestDoubtIsRefusedUntilItsOptionIsSet(t *testing.T) {
 		{`digraph { node [size=1] a -> b [size=2] b -> c [weight=100] }`, "data_attribute", false, Options{DataAttribute: "size"}, [2]float64{3, 2}},
 		{`digraph { node [size=1] a -> b [label="2 kB"] }`, "data_attribute", false, Options{DataAttribute: "none"}, [2]float64{2, 0}},
 		{`digraph { node [size=1] a -> b [data=frame, kb=3] }`, "data_attribute", false, Options{DataAttribute: "kb"}, [2]float64{2, 3}},
+		{`digraph { t2 [label=2] t5 [label=5] t2 -> t5 }`, "work_attribute", true, Options{WorkAttribute: "label"}, [2]float64{7, 0}},
+		{`digraph { node [size=1] a -> b [label="kB=12"] }`, "data_attribute", false, Options{DataAttribute: "none"}, [2]float64{2, 0}},
+		{`digraph { a [size=1, input="n/a"] }`, "missing_data", true, Options{MissingData: new(0.0)}, [2]float64{1, 0}},
+		{nodeLinkOf(``, `"work": 2, "output": "a.png"`), "missing_data", true, Options{MissingData: new(0.0)}, [2]float64{3, 0}},
+		{nodeLinkOf(``, `"work": 2`, `"weight": "n/a"`), "data_attribute", false, Options{DataAttribute: "none"}, [2]float64{3, 0}},
+		{nodeLinkOf(``, `"work": 2`, `"attr_dict": {"weight": 3}`), "data_attribute", false, Options{DataAttribute: "none"}, [2]float64{3, 0}},
+		{tgffOf("PE type version time, 0 0 5, 1 0 7") + "@COMMUN 0 {\n0 9\n}\n", "data_attribute", false, Options{DataAttribute: "none"}, [2]float64{12, 0}},
+		{`digraph { node [size=1] a -> b [size=0] a -> b [size=5] }`, "repeated_edges", false, Options{RepeatedEdges: "first"}, [2]float64{2, 0}},
+		{`digraph { node [size=1] a -> { b b } [size=3] a -> b [size=5] }`, "repeated_edges", false, Options{RepeatedEdges: "sum"}, [2]float64{2, 8}},
 		{repeated, "repeated_edges", false, Options{RepeatedEdges: "sum"}, [2]float64{2, 8}},
 		{repeated, "repeated_edges", false, Options{RepeatedEdges: "first"}, [2]float64{2, 3}},
 		{repeated, "repeated_edges", false, Options{RepeatedEdges: "last"}, [2]float64{2, 5}},
@@ -150,13 +167,23 @@ func TestWrongOptionsAreRefused(t *testing.T) {
 	}
 }
 
+func TestKeysThatDifferInAStrayByteAreRefused(t *testing.T) {
+	_, _, err := loadText(t, "digraph { node [size=1]\na -> b [key=\"\xe9\", size=3] a -> b [key=\"\xe8\", size=5] }")
+	if err == nil || !strings.Contains(err.Error(), "line 2") || !strings.Contains(err.Error(), "save the file as UTF-8") {
+		t.Error(err)
+	}
+}
+
 func TestNodeLinkCarriesWhatNativeDoes(t *testing.T) {
 	text := nodeLinkOf(`"graph": {"name": "bell", "weight": 2, "deadline": 30}, `, `"work": 4, "pin": "Edge", "input": 6, "output": 1.5`, `"data": 3`)
 	want := []*graphs.Graph{{
 		Name: "bell", Weight: 2, Deadline: 30, Edges: []graphs.Edge{{From: 0, To: 1, Data: 3}},
 		Tasks: []graphs.Task{{ID: "a", Work: 4, Pin: graphs.OnEdge, Input: 6, Output: 1.5}, {ID: "b", Work: 1}},
 	}}
-	for _, text := range []string{text, `{"graph": ` + text + `}`} {
+	const own = `"graph": {"name": "bell", "weight": 2, "deadline": 30}`
+	pairs := strings.Replace(text, own, `"graph": [["name", "bell"], ["weight", 2], ["style", {}], ["deadline", 30]]`, 1)
+	atTop := strings.Replace(text, own, `"name": "bell", "weight": 2, "deadline": 30`, 1)
+	for _, text := range []string{text, `{"graph": ` + text + `}`, pairs, atTop} {
 		if library, _, err := loadText(t, text); err != nil || !reflect.DeepEqual(library, want) {
 			t.Errorf("%s: %+v, %v", text, library, err)
 		}

@@ -27,7 +27,7 @@ func readSAGA(text []byte, src *source) ([]*graphs.Graph, error) {
 	}
 	g := newAttributed(src)
 	for _, t := range doc.Tasks {
-		if _, err := g.addNode(t.get("name"), t.attributes); err != nil {
+		if err := g.addNode(t.get("name"), t.attributes); err != nil {
 			return nil, err
 		}
 	}

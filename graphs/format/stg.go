@@ -23,7 +23,8 @@ func stgLines(text []byte) iter.Seq2[int, []string] {
 			// The exit dummy may list every task, but more than two fields for each is an error anyway.
 			var fields []string
 			for field := range strings.FieldsSeq(string(line)) {
-				if fields = append(fields, field); len(fields) > 2*datafile.MaxTasks+5 {
+				fields = append(fields, field)
+				if len(fields) > 2*datafile.MaxTasks+5 {
 					break
 				}
 			}
@@ -136,12 +137,10 @@ func (t *stgTask) parse(fields []string) (err error) {
 	}
 	t.id, _ = strconv.Atoi(fields[0])
 	t.count, _ = strconv.Atoi(fields[2])
-	if t.work, err = number("the time", strings.Replace(fields[1], ",", ".", 1)); err != nil {
-		return err
-	}
+	t.work, err = number("the time", strings.Replace(fields[1], ",", ".", 1))
 	listed := fields[3:]
-	if t.count == 0 && slices.Equal(listed, []string{"0"}) {
-		return nil // the entry dummy, which the count leaves out
+	if err != nil || t.count == 0 && slices.Equal(listed, []string{"0"}) { // the entry dummy, which the count leaves out
+		return err
 	}
 	return t.addParents(listed, len(listed) == 2*t.count)
 }

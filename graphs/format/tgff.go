@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -52,6 +51,9 @@ func readTGFF(text []byte, src *source) ([]*graphs.Graph, error) {
 		src.note("TGFF files with several processors, of which " + work.String() + " gives the work")
 	}
 	if data == nil && len(arcs) > 0 && src.DataAttribute == "" {
+		if b := p.headless; b != nil {
+			return nil, fmt.Errorf("line %d: %s may hold the arcs' data; name its columns in a line such as \"# type quantity\", or set data_attribute=none", b.line, b)
+		}
 		src.note("TGFF files without a table of arcs, whose edges carry no data")
 	}
 
@@ -76,7 +78,7 @@ func (b *tgffBlock) graph(src *source, work, data *tgffBlock) ([]*graphs.Graph, 
 	}
 	g := newAttributed(src)
 	for _, t := range b.tasks {
-		if _, err := g.addNode(t.name, work.attributesOf(t)); err != nil {
+		if err := g.addNode(t.name, work.attributesOf(t)); err != nil {
 			return nil, fmt.Errorf("line %d: %w", t.line, err)
 		}
 	}
@@ -120,17 +122,25 @@ func (b *tgffBlock) holdsOnlyData() bool {
 	return b.hasColumn(tgffData.sure...) && !b.hasColumn(tgffWork.sure...)
 }
 
+// arcRank is lowest for the likeliest table of arcs. Versions speak of tasks, and an unknown column may be anything.
+func (b *tgffBlock) arcRank() int {
+	if b.isVersioned() {
+		return 2
+	} else if !b.holdsOnlyData() && !b.hasColumn(tgffData.vague...) {
+		return 1
+	}
+	return 0
+}
+
 // sortTables tells the tables of tasks from those of arcs. An unclear table may be either.
 func sortTables(tables []*tgffBlock, tasks, arcs []tgffItem) (ofTasks, ofArcs, unclear []*tgffBlock) {
 	// Quantities come first, as other tables of arcs may hold the times on one link.
 	ofArcs = slices.DeleteFunc(slices.Clone(tables), func(t *tgffBlock) bool { return !t.holdsOnlyData() })
 	tables = slices.DeleteFunc(slices.Clone(tables), (*tgffBlock).holdsOnlyData)
 	// The generator gives the tables of tasks a version column, but some write those of arcs as such too.
-	labels := make(map[string]bool)
-	for _, t := range tables {
-		labels[t.label] = t.isVersioned()
-	}
-	versionTells := slices.ContainsFunc(tables, (*tgffBlock).isVersioned) && (len(labels) == 1 || slices.Contains(slices.Collect(maps.Values(labels)), false))
+	unversioned := slices.DeleteFunc(slices.Clone(tables), (*tgffBlock).isVersioned)
+	oneLabel := !slices.ContainsFunc(tables, func(t *tgffBlock) bool { return t.label != tables[0].label })
+	versionTells := len(unversioned) < len(tables) && (oneLabel || len(unversioned) > 0)
 	for _, t := range tables {
 		fitsTasks, fitsArcs := t.lacks(tasks) < 0, t.lacks(arcs) < 0
 		switch {
@@ -144,6 +154,7 @@ func sortTables(tables []*tgffBlock, tasks, arcs []tgffItem) (ofTasks, ofArcs, u
 			unclear = append(unclear, t)
 		}
 	}
+	slices.SortStableFunc(ofArcs, func(a, b *tgffBlock) int { return a.arcRank() - b.arcRank() })
 	switch {
 	case ofTasks == nil && slices.ContainsFunc(tasks[0].own, named(tgffWork.sure...)):
 		return nil, append(ofArcs, unclear...), nil

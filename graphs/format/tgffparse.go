@@ -46,10 +46,14 @@ func (b *tgffBlock) String() string {
 type tgffParser struct {
 	graphs, tables []*tgffBlock
 	latest         *tgffBlock // of the latest @ line, which may have no braces
+	headless       *tgffBlock // the first that is labelled for arcs, and has figures but no column of types
 	open           bool
 }
 
 func (p *tgffParser) parse(text []byte) error {
+	if err := datafile.CheckLines(text); err != nil {
+		return err
+	}
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -69,8 +73,6 @@ func (p *tgffParser) take(number int, whole string) error {
 	line, _, closes := strings.Cut(line, "}")
 	before, after, opens := strings.Cut(line, "{")
 	switch heading := tgffHeading.FindStringSubmatch(line); {
-	case len(whole) > datafile.MaxLineBytes:
-		return datafile.Exceeded(datafile.MaxLineBytes, "bytes in a line")
 	case number > 2*datafile.MaxLibraryParts:
 		return errLibraryTooLarge
 	case heading != nil && p.open:
@@ -93,6 +95,8 @@ func (p *tgffParser) take(number int, whole string) error {
 			p.graphs = append(p.graphs, b)
 		} else if len(b.byType) > 0 {
 			p.tables = append(p.tables, b)
+		} else if b.otherLine > 0 && tgffArcLabel.MatchString(b.label) {
+			p.headless = cmp.Or(p.headless, b)
 		}
 		p.latest, p.open = nil, false
 	}
@@ -106,8 +110,8 @@ func (b *tgffBlock) take(number int, fields, comment []string) error {
 	is := func(i int, keyword string) bool { return i < len(fields) && strings.EqualFold(fields[i], keyword) }
 	switch {
 	case len(fields) == 0:
-		if b.columns == nil && len(comment) > 1 && fold(comment[0]) == "type" {
-			b.columns = comment
+		if b.columns == nil && len(comment) > 1 && strings.HasSuffix(fold(comment[0]), "type") {
+			b.columns = append([]string{"type"}, comment[1:]...)
 		}
 	case is(0, "TASK") && is(2, "TYPE") && len(fields) > 3:
 		b.tasks = append(b.tasks, tgffItem{line: number, name: fields[1], own: pairs(fields[2:])})

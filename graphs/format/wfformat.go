@@ -35,27 +35,18 @@ type wfWorkflow struct {
 
 func readWfFormat(text []byte, src *source) ([]*graphs.Graph, error) {
 	src.format, src.units = "WfFormat", secondsAndBytes
-	var head struct{ SchemaVersion datafile.Scalar }
-	if err := datafile.DecodeJSON(text, &head); err != nil {
-		return nil, err
-	}
+	var head struct{ SchemaVersion datafile.Scalar } // on its own, as a newer workflow may not fit
+	var doc struct{ Workflow wfWorkflow }
+	err := cmp.Or(datafile.DecodeJSON(text, &head), datafile.DecodeJSON(text, &doc))
 	if major, _, _ := strings.Cut(string(head.SchemaVersion), "."); major > "1" && isCount(major) {
 		return nil, fmt.Errorf("WfFormat schema %.20s is newer than version 1, which allot reads", head.SchemaVersion)
+	} else if err != nil {
+		return nil, err
 	}
-	var doc struct{ Workflow wfWorkflow }
-	err := datafile.DecodeJSON(text, &doc)
+	tasks, err := doc.Workflow.joined()
 	if err != nil {
 		return nil, err
 	}
-	tasks := slices.Concat(doc.Workflow.Jobs, doc.Workflow.Tasks)
-	if doc.Workflow.Specification != nil {
-		if tasks, err = doc.Workflow.joined(); err != nil {
-			return nil, err
-		}
-	} else {
-		keyByName(tasks)
-	}
-
 	w := workflow{builder: newBuilder(src)}
 	for _, t := range tasks {
 		var files []fileUse
@@ -81,8 +72,11 @@ func readWfFormat(text []byte, src *source) ([]*graphs.Graph, error) {
 	return w.finish()
 }
 
-// joined gives the tasks of a workflow from 1.5 on, with their run times and files in place.
+// joined gives the tasks with their ids, run times and files in place, which from 1.5 on stand apart.
 func (wf *wfWorkflow) joined() ([]wfTask, error) {
+	if wf.Specification == nil {
+		return keyByName(slices.Concat(wf.Jobs, wf.Tasks)), nil
+	}
 	sizes := make(map[datafile.Scalar]datafile.Scalar)
 	for _, f := range wf.Specification.Files {
 		sizes[f.ID] = f.SizeInBytes
@@ -111,7 +105,7 @@ func (wf *wfWorkflow) joined() ([]wfTask, error) {
 
 // keyByName makes the name each task's id, as the schemas up to 1.4 have it. Ids
 // stay only where the names cannot serve: they repeat, or parents are given by id.
-func keyByName(tasks []wfTask) {
+func keyByName(tasks []wfTask) []wfTask {
 	names, ids := make(map[datafile.Scalar]bool), make(map[datafile.Scalar]bool)
 	for _, t := range tasks {
 		names[t.Name], ids[t.ID] = true, true
@@ -124,4 +118,5 @@ func keyByName(tasks []wfTask) {
 			tasks[i].ID = t.Name
 		}
 	}
+	return tasks
 }

@@ -60,7 +60,7 @@ func (w *workflow) addJob(id, runtime string, files []fileUse) error {
 	}
 	for _, f := range files {
 		size, err := given("the size", f.size)
-		if err = cmp.Or(err, datafile.CheckName(f.name), w.addUse(use{task, f.name}, f.link, size)); err != nil {
+		if err := cmp.Or(err, datafile.CheckName(f.name), w.addUse(use{task, f.name}, f.link, size)); err != nil {
 			return fmt.Errorf("task %.80q, file %.80q: %w", id, f.name, err)
 		}
 	}
@@ -68,7 +68,7 @@ func (w *workflow) addJob(id, runtime string, files []fileUse) error {
 }
 
 func (w *workflow) addUse(u use, link string, size float64) error {
-	switch link = strings.ToLower(strings.TrimSpace(link)); link {
+	switch strings.ToLower(strings.TrimSpace(link)) {
 	case "input":
 		w.reads.add(u, size)
 	case "output":
@@ -108,7 +108,8 @@ func (w *workflow) placeFiles() error {
 	sent, firstEdited := make(map[use]bool), make(map[string]bool)
 	senders := make([][]int, len(w.reads.list))
 	for i, read := range w.reads.list {
-		if senders[i] = w.senders(read); w.searched > datafile.MaxEdges {
+		senders[i] = w.senders(read)
+		if w.searched > datafile.MaxEdges {
 			return fmt.Errorf("finding the writers of files takes %w; set listed_edges=true", datafile.Exceeded(datafile.MaxEdges, "edges"))
 		}
 	}

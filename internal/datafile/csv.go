@@ -3,9 +3,7 @@ package datafile
 import (
 	"bytes"
 	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -74,7 +72,7 @@ func (t Table) Head() []Row {
 // the spaces around them, unless the row is quoted.
 func (t Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		if err := checkLines(t.Text); err != nil {
+		if err := CheckLines(t.Text); err != nil {
 			yield(Row{}, err)
 			return
 		}
@@ -84,10 +82,7 @@ func (t Table) Rows() iter.Seq2[Row, error] {
 		for {
 			start := r.InputOffset()
 			cells, err := r.Read()
-			if errors.Is(err, io.EOF) {
-				return
-			} else if err != nil {
-				yield(Row{}, err)
+			if err != nil { // with lazy quotes and rows of any width, only the end is one
 				return
 			}
 			line, _ := r.FieldPos(0)
@@ -111,10 +106,12 @@ func (t Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-func checkLines(text []byte) error {
+// CheckLines refuses a text with a line past the limit.
+func CheckLines(text []byte) error {
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; len(line) > MaxLineBytes {
+		number++
+		if len(line) > MaxLineBytes {
 			return fmt.Errorf("line %d: %w", number, Exceeded(MaxLineBytes, "bytes in a line"))
 		}
 	}

@@ -62,7 +62,8 @@ func StrictJSON(value []byte, v any) error {
 
 // decodeJSON puts the library's errors in users' words. The offset is where the error is, or -1.
 func decodeJSON(doc []byte, v any, opts json.Options) (offset int64, err error) {
-	if err = checkJSONLimits(doc); err == nil {
+	err = checkJSONLimits(doc)
+	if err == nil {
 		err = json.Unmarshal(doc, v, opts)
 	}
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -133,14 +134,14 @@ func (s *Scalar) UnmarshalJSON(value []byte) error {
 	return nil
 }
 
-// Float gives the number, or 0 for none. The error calls it by key.
+// Float gives the number, or 0 for none. Other text gives NaN, and an error that calls it by key.
 func (s Scalar) Float(key string) (float64, error) {
 	if s == "" {
 		return 0, nil
 	}
 	x, err := strconv.ParseFloat(strings.TrimSpace(string(s)), 64)
 	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-		return 0, fmt.Errorf("%s is %.40q, which is not a finite number", key, string(s))
+		return math.NaN(), fmt.Errorf("%s is %.40q, which is not a finite number", key, string(s))
 	}
 	return x, nil
 }

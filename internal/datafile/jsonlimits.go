@@ -26,10 +26,10 @@ func checkJSONLimits(doc []byte) error {
 		}
 		switch token.Kind() {
 		case '{', '[':
+			containers++
 			if dec.StackDepth() > MaxNesting {
 				return Exceeded(MaxNesting, "levels of nesting")
-			}
-			if containers++; containers > 2*MaxLibraryParts {
+			} else if containers > 2*MaxLibraryParts {
 				return Exceeded(2*MaxLibraryParts, "JSON objects and arrays")
 			}
 		default:

@@ -60,25 +60,16 @@ func read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > MaxFileBytes {
+	if info, err := f.Stat(); err == nil && info.Size() > MaxFileBytes {
 		return nil, errTooLarge
 	}
-	// A pipe has no size, so the reading is bounded too.
-	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := raw.ReadFrom(io.LimitReader(f, MaxFileBytes+1)); err != nil {
-		return nil, err
-	}
-	if raw.Len() > MaxFileBytes {
+	raw, err := io.ReadAll(io.LimitReader(f, MaxFileBytes+1)) // a pipe has no size
+	if len(raw) > MaxFileBytes {
 		return nil, errTooLarge
+	} else if err == nil && bytes.HasPrefix(raw, []byte{0x1f, 0x8b}) {
+		return gunzip(raw)
 	}
-	if bytes.HasPrefix(raw.Bytes(), []byte{0x1f, 0x8b}) {
-		return gunzip(raw.Bytes())
-	}
-	return raw.Bytes(), nil
+	return raw, err
 }
 
 func decode(raw []byte) ([]byte, error) {
@@ -98,26 +89,19 @@ func decode(raw []byte) ([]byte, error) {
 	return text, nil
 }
 
-// gunzip unpacks twice, first only to count, so that a refusal takes no memory.
-func gunzip(packed []byte) ([]byte, error) {
+func gunzip(packed []byte) (raw []byte, _ error) {
 	most := min(MaxFileBytes, ExpansionFree+MaxExpansion*int64(len(packed)))
 	z, err := gzip.NewReader(bytes.NewReader(packed))
-	var size int64
 	if err == nil {
-		size, err = io.Copy(io.Discard, io.LimitReader(z, most+1))
+		raw, err = io.ReadAll(io.LimitReader(z, most+1))
 	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("the gzip data is cut short or damaged: %w", err)
-	case size > MaxFileBytes:
+	case len(raw) > MaxFileBytes:
 		return nil, fmt.Errorf("unpacked, %w", errTooLarge)
-	case size > most:
+	case len(raw) > int(most):
 		return nil, fmt.Errorf("gzip expands it %w; unpack it yourself if it is sound", Exceeded(MaxExpansion, "times"))
 	}
-	if err := z.Reset(bytes.NewReader(packed)); err != nil {
-		return nil, err
-	}
-	raw := make([]byte, size)
-	_, err = io.ReadFull(z, raw)
-	return raw, err
+	return raw, nil
 }

@@ -46,7 +46,6 @@ def test_memory_gives_the_scenario_of_the_file(config: Path, tmp_path: Path) -> 
     assert saved(pickle.loads(pickle.dumps(scenario))) == expected
 
 
-@pytest.mark.filterwarnings("ignore:.*(weight|mixes formats)")
 def test_files_dictionaries_and_node_link_data_mix(config: Path, tmp_path: Path) -> None:
     (tmp_path / "pair.json").write_text(json.dumps(PAIR))
     weighted = nx.DiGraph()
