@@ -128,6 +128,7 @@ func TestGraphsAreDrawnByWeight(t *testing.T) {
 func traced(t *testing.T, rows string, rate float64) env.Settings {
 	s := cluster(100, 1, rate)
 	s.Arrivals.Process, s.Arrivals.Load, s.Arrivals.Trace = "trace", env.Range{}, filepath.Join(t.TempDir(), "trace.csv")
+	s.Arrivals.TimeUnit = "s"
 	s.Episode.Users = 8
 	if err := os.WriteFile(s.Arrivals.Trace, []byte(rows), 0o666); err != nil {
 		t.Fatal(err)

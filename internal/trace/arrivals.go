@@ -68,7 +68,7 @@ func (r *reader) inLibrary(all []arrival) []arrival {
 
 // multiply gives each row as many arrivals as it stands for. Those of a count fall within the shortest
 // step between two rows, and at random as Poisson arrivals do: even spacing would hide queues.
-func (r *reader) multiply(rows []arrival) (all []arrival, err error) {
+func (r *reader) multiply(rows []arrival) (all []arrival, _ error) {
 	if r.size == nil {
 		return rows, nil
 	}
@@ -77,10 +77,11 @@ func (r *reader) multiply(rows []arrival) (all []arrival, err error) {
 		if gap := a.time - rows[max(i-1, 0)].time; r.count >= 0 && gap > 0 && (step == 0 || gap < step) {
 			step = gap
 		}
-		if sizes[i], err = r.size(r.rows[a.row]); err != nil {
+		size, err := r.size(r.rows[a.row])
+		sizes[i], total = size, total+size
+		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.rows[a.row].Line, err)
-		}
-		if total += sizes[i]; total > datafile.MaxArrivals {
+		} else if total > datafile.MaxArrivals {
 			return nil, errTooMany
 		}
 	}
@@ -103,11 +104,12 @@ func (r *reader) countIn(at row) (int, error) {
 }
 
 // trace gives the arrivals of the rows their graphs and kinds.
-func (r *reader) trace(all []arrival) (t *Trace, err error) {
-	if all, err = r.multiply(r.inLibrary(all)); len(all) == 0 {
+func (r *reader) trace(rows []arrival) (*Trace, error) {
+	all, err := r.multiply(r.inLibrary(rows))
+	if len(all) == 0 {
 		return nil, cmp.Or(err, errNoArrivals)
 	}
-	t = &Trace{Format: r.format, Column: r.name(r.time), Unit: cmp.Or(r.unit, "s"), UnitAssumed: r.unit == ""}
+	t := &Trace{Format: r.format, Column: r.name(r.time), Unit: cmp.Or(r.unit, "s"), UnitAssumed: r.unit == ""}
 	t.First, t.Last = r.texts[all[0].row], r.texts[all[len(all)-1].row]
 	if r.date >= 0 {
 		t.Column = r.name(r.date) + " + " + t.Column
@@ -116,7 +118,8 @@ func (r *reader) trace(all []arrival) (t *Trace, err error) {
 		t.Times = append(t.Times, a.time-all[0].time)
 		at := r.rows[a.row]
 		graph := datafile.FromCell(at.At(r.graph))
-		if err = datafile.CheckName(graph); r.graph >= 0 && graph == "" {
+		err := datafile.CheckName(graph)
+		if r.graph >= 0 && graph == "" {
 			err = fmt.Errorf("the column %q is empty", r.name(r.graph))
 		} else if r.job != nil {
 			err = cmp.Or(err, datafile.CheckName(r.job(at)))

@@ -23,7 +23,7 @@ func (r *reader) findColumns() error {
 		return c
 	}
 	r.graph = find("graph_column", cmp.Or(r.GraphColumn, r.graphColumn), r.named("graph", "graph name", "graphname"))
-	r.time, r.count = find("time_column", cmp.Or(r.TimeColumn, r.timeColumn), -1), -1
+	r.time = find("time_column", cmp.Or(r.TimeColumn, r.timeColumn), -1)
 	if r.CountColumn != "" && r.CountColumn != noColumn {
 		r.count, r.size = find("count_column", r.CountColumn, -1), r.countIn
 	}
@@ -53,7 +53,7 @@ func (r *reader) findDate() error {
 	days := r.where(func(c int) bool {
 		return c != r.time && r.isFree(c) && (r.form(c) == wholeDay || dayName.MatchString(words(r.name(c))))
 	})
-	if r.date = -1; slices.Contains(days, twin) {
+	if slices.Contains(days, twin) {
 		days = []int{twin}
 	}
 	needsDay := r.form(r.time) == timeOfDay
@@ -80,8 +80,8 @@ var (
 	dayName     = regexp.MustCompile(`^day$|\bdate\b`)
 
 	gapName   = regexp.MustCompile(`\b(inter|inter ?arriv\w*|intervals?|iat|dt|gaps?|delta|diff\w*|between|since (last|prev\w*))\b`)
-	countName = regexp.MustCompile(`^((n|num|number of|total) )?(n|counts?|cnt|rate|volume|traffic|[qr]ps|requests|arrivals|invocations|calls|hits|jobs|queries|events)( per \w+)?$|` +
-		`^(request|arrival|invocation|call|job|query|event)s? (count|cnt|rate)$`)
+	countName = regexp.MustCompile(`^((n|num|number of|count|total) )?(n|counts?|cnt|rate|volume|traffic|[qr]ps|reqs|requests|arrivals|invocations|calls|hits|jobs|queries|events)( per \w+)?$|` +
+		`^(req|request|arrival|invocation|call|job|query|event)s? (count|cnt|rate)$`)
 	// notArrival matches ends, durations, gaps and counts.
 	notArrival = regexp.MustCompile(gapName.String() + `|` + countName.String() + `|\b(end(ed|time|date)?|finish\w*|complet\w*|delet\w*|` +
 		`durations?|dur|elapsed\w*|taken|exec\w*|run\w*|wait\w*|delay|response|latency|service|processing|startup|` +

@@ -103,7 +103,8 @@ func (r *reader) readDates() error {
 	byDay, dayMisfit := readDays(stamps, cmp.Or(r.DateOrder, dayFirst))
 	byMonth, monthMisfit := readDays(stamps, cmp.Or(r.DateOrder, monthFirst))
 	byYear, _ := readDays(stamps, cmp.Or(r.DateOrder, yearFirst))
-	if r.seconds = byDay; byDay == nil {
+	r.seconds = byDay
+	if byDay == nil {
 		r.seconds = byMonth
 	}
 	switch {

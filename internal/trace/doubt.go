@@ -53,13 +53,16 @@ var (
 
 // findJobs finds the columns of events, and that of ids. Beside events, a name serves as an id.
 func (r *reader) findJobs() {
+	owner := r.named("job", "task", "job name", "pod", "name")
 	r.events = r.where(func(c int) bool {
-		varies := r.holds(c, func(cell string) bool { return cell != r.rows[0].At(c) })
-		return r.isFree(c) && varies && (eventName.MatchString(words(r.name(c))) || r.holds(c, firstEvent.MatchString) && r.holds(c, lastEvent.MatchString))
+		name := words(r.name(c))
+		isOutcome := name == "status" && owner < 0 && r.named("id") >= 0 // as in a table of jobs, of which some are pending and some done
+		saysSo := eventName.MatchString(name) || !isOutcome && r.holds(c, firstEvent.MatchString) && r.holds(c, lastEvent.MatchString)
+		return r.isFree(c) && r.varies(c) && (saysSo || r.opensJobs(c))
 	})
 	id := r.named("job id", "jobid", "job number", "request id", "req id", "task id")
 	if id < 0 && r.events != nil {
-		id = r.named("job", "task", "job name", "pod", "name")
+		id = owner
 	}
 	r.hasJobIDs = id >= 0 || r.job != nil
 	if !r.hasJobIDs {
@@ -68,6 +71,24 @@ func (r *reader) findJobs() {
 	if r.job == nil && id >= 0 && id != r.graph && id != r.time {
 		r.job = func(at row) string { return at.At(id) }
 	}
+}
+
+// opensJobs tells a column of text whose first word marks the first row of each value in another column, and no later row.
+func (r *reader) opensJobs(event int) bool {
+	const mostColumns, mostRows = 100, 10_000 // bound the search
+	rows := r.rows[:min(len(r.rows), mostRows)]
+	isID := func(id int) bool {
+		seen := map[string]bool{}
+		for _, at := range rows {
+			if seen[at.At(id)] == (at.At(event) == rows[0].At(event)) {
+				return false
+			}
+			seen[at.At(id)] = true
+		}
+		jobs := len(seen)
+		return id != r.time && len(rows) > jobs+2 && len(rows) <= jobs*jobs // jobs outnumber the events of one
+	}
+	return r.width() <= mostColumns && r.form(event) == noTime && r.where(isID) != nil
 }
 
 // doubtEvents looks for several rows of one job: by the ids that repeated shows, or without ids by a column of events.
@@ -88,17 +109,20 @@ func (r *reader) doubtEvents(repeated string) error {
 
 // doubtCounts looks for a number of arrivals in each row: by its name, or beside times that tick like a clock.
 func (r *reader) doubtCounts(all []arrival) error {
-	if r.CountColumn != "" || r.hasJobIDs {
+	if r.CountColumn != "" || r.hasJobIDs || r.timeColumn != "" {
 		return nil
 	}
-	step := all[min(1, len(all)-1)].time
-	ticks := len(all) >= sampleRows && step > 0 || len(all) >= 5 && step >= 60
-	for i := 2; ticks && i < len(all); i++ {
-		ticks = math.Abs(all[i].time-all[i-1].time-step) < 1e-6*step
+	step, even := all[min(1, len(all)-1)].time, 0
+	for i := 1; i < len(all); i++ {
+		if math.Abs(all[i].time-all[i-1].time-step) < 1e-6*step {
+			even++
+		}
 	}
+	ticks := 10*even >= 9*(len(all)-1) && (len(all) >= sampleRows || len(all) >= 5 && step >= 60) // an empty interval may have no row
 	found := r.where(func(c int) bool {
 		name := words(r.name(c))
-		return c != r.time && c != r.date && r.isFree(c) && r.form(c) == number && (countName.MatchString(name) || ticks && name != "id")
+		isOne := !slices.ContainsFunc(r.rows, func(at row) bool { return at.At(c) != "1" })
+		return c != r.time && c != r.date && r.isFree(c) && r.form(c) == number && (countName.MatchString(name) && !isOne || ticks && name != "id" && r.varies(c))
 	})
 	if found == nil {
 		return nil

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -22,6 +25,10 @@ func TestASettingSettlesEachDoubt(t *testing.T) {
 		{"time,latency_ms\n0,3\n12.5,4\n", "arrivals.time_unit", Options{TimeUnit: "ms"}, []float64{0, 0.0125}},
 		{"created\n45611.70\n45611.75\n", "day numbers", Options{TimeUnit: "d"}, []float64{0, 4320}},
 		{"time_min\n0\n1.5\n", "arrivals.time_unit", Options{TimeUnit: "min"}, []float64{0, 90}},
+		{"time_minutes_utc\n0\n1.5\n", "arrivals.time_unit", Options{TimeUnit: "min"}, []float64{0, 90}},
+		{"time,graph\n0,a\n480,a\n1010,a\n", "arrivals.time_unit", Options{TimeUnit: "ms"}, []float64{0, 0.48, 1.01}},
+		{"time,graph\n3,a\n1,a\n4,a\n1,a\n5,a\n2,a\n", "arrivals.time_values", Options{TimeValues: "gaps"}, []float64{0, 1, 5, 6, 11, 13}},
+		{"time,graph\n2024031123,a\n2024031200,a\n", "arrivals.time_format", Options{TimeFormat: "%Y%m%d%H"}, []float64{0, 3600}},
 		{"Arrival (hours)\n1\n1.5\n", "arrivals.time_unit", Options{TimeUnit: "h"}, []float64{0, 1800}},
 
 		{"time\n3\n1\n4\n1\n5\n2\n", "arrivals.time_values", Options{TimeValues: "gaps"}, []float64{0, 1, 5, 6, 11, 13}},
@@ -39,6 +46,7 @@ func TestASettingSettlesEachDoubt(t *testing.T) {
 		{"time,job,state\n0,a,queued\n1,a,running\n3,b,queued\n5,a,done\n", `"state=queued"`, Options{Rows: "first"}, []float64{0, 3}},
 		{strings.Replace(events, "job_id", "who", 1), "seem to be events", Options{Rows: "what=SUBMIT"}, []float64{0, 2}},
 		{"Submit|State\n1700000000|A\n1700000100|B\n", "JobID,Submit", Options{Rows: "all"}, []float64{0, 100}},
+		{"id,time,job,status\n1,0,z,done\n2,1,a,queued\n3,3,b,queued\n4,5,a,done\n", "arrivals.rows", Options{Rows: "status=queued"}, []float64{0, 2}},
 		{"time,event\n0,0\n1,4\n3,0\n", `"event=0"`, Options{Rows: "event=0"}, []float64{0, 3}},
 		{"ts\n1700000000000\n0\n1700000002000\n", `arrivals.rows to "ts!=0"`, Options{Rows: "ts!=0"}, []float64{0, 2}},
 		{"date,time\n2024-03-01,9:00\n2024-03-01,9:01\n9999-12-31,0:00\n", `"date!=9999-12-31"`, Options{Rows: "date!=9999-12-31"}, []float64{0, 60}},
@@ -90,10 +98,10 @@ func TestGapsAreToldFromUnsortedTimes(t *testing.T) {
 		for _, j := range jobs {
 			endRows += fmt.Sprintf("%.4f\n", j.arrival)
 		}
-		if _, err := parse("", []byte(gapRows), Options{}, t.Errorf); err == nil {
+		if _, err := parse(false, []byte(gapRows), Options{}, t.Errorf); err == nil {
 			t.Errorf("gaps were read as times: %q", gapRows)
 		}
-		if _, err := parse("", []byte(endRows), Options{}, t.Errorf); err != nil {
+		if _, err := parse(false, []byte(endRows), Options{}, t.Errorf); err != nil {
 			t.Errorf("%q: %v", endRows, err)
 		}
 	}
@@ -101,14 +109,69 @@ func TestGapsAreToldFromUnsortedTimes(t *testing.T) {
 
 func TestAServersLogIsNeverInDoubt(t *testing.T) {
 	for rows, span := range map[string]float64{
-		"0,a\n480,a\n1010,a\n": 1010, "45611.5,a\n45612,a\n": 0.5, "35,a\n1800000035,a\n": 1.8e9, "5,a\n5,a\n": 0,
-		"3,a\n1,a\n4,a\n1,a\n5,a\n2,a\n": 4, "1800000000,submit\n1800000060,finish\n": 60, "2024031123,a\n2024031200,a\n": 77,
+		"1800000000.5,a\n1800000000.5,a\n": 0, "1800000000,submit\n1800000060,finish\n": 60,
+		"2024031123.25,a\n2024031200.25,\"a|Submit|b\"\n": 77,
 	} {
-		if got, _, err := load(t, "time,graph\n"+rows, Options{}); err != nil || got.Span() != span {
-			t.Errorf("%q: %+v, %v", rows, got, err)
+		if got, warnings, err := load(t, "time,graph\n"+rows, Options{}); err != nil || warnings != "" || got.Span() != span {
+			t.Errorf("%q: %+v, %q, %v", rows, got, warnings, err)
 		}
 	}
-	if _, err := parse(CopyName, []byte("time\n0\n3\n1\n4\n1\n5\n2\n"), Options{}, t.Errorf); err == nil {
+}
+
+func TestOnlyARunsTraceIsInSecondsByItsName(t *testing.T) {
+	dir := t.TempDir()
+	read := func(name, text string) error {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Load(filepath.Join(dir, CopyName), Options{}, nil)
+		return err
+	}
+	if err := read(CopyName, "time\n0\n480\n1010\n"); err == nil || !strings.Contains(err.Error(), "arrivals.time_unit") {
+		t.Errorf("a user's file: %v", err)
+	}
+	if read("library.json", "[]") == nil {
+		t.Error("a user's file beside a library passes for a run's")
+	}
+	if err := read("config.yaml", ""); err != nil {
+		t.Errorf("a run's copy: %v", err)
+	}
+	if read(CopyName, "time\n0\n3\n1\n4\n1\n5\n2\n") == nil {
 		t.Error("gaps pass for a run's copy, which is sorted")
+	}
+}
+
+// rowsOf has a row for each number below n, which stands for any %d.
+func rowsOf(n int, row string) (rows string) {
+	for i := range n {
+		rows += strings.ReplaceAll(row, "%d", strconv.Itoa(i))
+	}
+	return rows
+}
+
+func TestArrivalsOfLongerFiles(t *testing.T) {
+	for _, c := range []struct {
+		text, advice string // none if the file needs no setting
+		o            Options
+		want         int
+	}{
+		{"time,who,status\n" + rowsOf(4, "%d,j%d,NEW\n%d.2,j%d,BUSY\n%d.7,j%d,GONE\n"), `"status=NEW"`, Options{Rows: "status=NEW"}, 4},
+		{"time,who,what\n" + rowsOf(60, "%d,a%d,submit\n") + rowsOf(60, "%d.5,b%d,finish\n"), `"what=submit"`, Options{Rows: "what=submit"}, 60},
+		{"time,value\n" + strings.Replace(rowsOf(20, "%d:00,%d\n"), "7:00,7\n", "", 1), "count_column", Options{CountColumn: "value"}, 183},
+		{"time,num_reqs\n0,4\n7,2\n", "count_column", Options{CountColumn: "num_reqs"}, 6},
+		{"time,count\n0,1\n7,1\n", "", Options{}, 2},
+		{"time,priority\n" + rowsOf(9, "%d:00,2\n"), "", Options{}, 9},
+		{"id,time,status\n1,0,completed\n2,1.5,pending\n3,4,completed\n", "", Options{}, 3},
+		{`{"jobs": [` + rowsOf(9, `{"id": %d, "subtime": %d.0e2, "res": 1%d},`) + `{"id": 9, "subtime": 900, "res": 1}]}`, "", Options{}, 10},
+		{onDay("job_id,submit_time\n" + rowsOf(60, "%d,@8:00:00\n") + "59.batch,@9:00:00\n61_[1-10],@8:01:00\n"), "", Options{}, 70},
+		{onDay("7|7+0|@8:00:00\n8|7+1|@8:00:00\n10|9_1|@8:01:00\n9|9_[2-5]|@8:01:00\n"), "", Options{}, 6},
+		{onDay("120|7|@8:00:00\n119|7.0|@8:10:00\n50|8|@8:01:00\n49|8.0|@8:11:00\n"), "", Options{}, 2},
+	} {
+		if _, _, _, err := readText(t, c.text, Options{}); c.advice != "" && (err == nil || !strings.Contains(err.Error(), c.advice)) {
+			t.Errorf("%.80q: got %v, want an error with %s", c.text, err, c.advice)
+		}
+		if got, _, warnings, err := readText(t, c.text, c.o); err != nil || len(got) != c.want || warnings != "" {
+			t.Errorf("%.80q with %+v: got %d arrivals, %q, %v", c.text, c.o, len(got), warnings, err)
+		}
 	}
 }

@@ -14,14 +14,13 @@ import (
 )
 
 // readFormat tells the format by content.
-func (r *reader) readFormat(name string, text []byte) (err error) {
+func (r *reader) readFormat(text []byte, isCopy bool) (err error) {
 	top := text[:min(len(text), 1<<16)]
-	r.isCopy, r.isLog = name == CopyName && copyStart.Match(top), logStart.Match(top)
 	switch {
 	case bytes.Count(text, []byte("\n")) > datafile.MaxArrivals+1:
 		err = errTooMany
-	case r.isCopy || r.isLog:
-		r.inSeconds, err = r.isCopy, r.readCSV(text)
+	case isCopy || bytes.HasPrefix(top, []byte("time,graph")): // the names of graphs may look like any format
+		r.inSeconds, err = isCopy, r.readCSV(text)
 	case jsonStart.Match(top):
 		err = r.readJSON(text)
 	case swfStart.Match(top):
@@ -55,16 +54,18 @@ func (t *table) has(name string) bool { return slices.Contains(t.header.Cells, n
 
 // splitLines makes a row of each line that is not blank, unless split gives no cells for it.
 func (r *reader) splitLines(text []byte, split func(line string) ([]string, error)) error {
+	if err := datafile.CheckLines(text); err != nil {
+		return err
+	}
 	number, total := 0, 0
 	for line := range bytes.Lines(text) {
-		var cells []string
-		var err error
-		if number++; len(line) > datafile.MaxLineBytes {
-			err = datafile.Exceeded(datafile.MaxLineBytes, "bytes in a line")
-		} else if line = bytes.TrimRight(line, " \t\n"); len(line) > 0 {
-			cells, err = split(string(line))
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
 		}
-		if total += len(cells); total > maxCells {
+		cells, err := split(strings.TrimRight(string(line), " \t\n"))
+		total += len(cells)
+		if total > maxCells {
 			return errTooWide
 		} else if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
@@ -92,7 +93,7 @@ func (r *reader) readSWF(text []byte) error {
 	return r.splitLines(text, func(line string) ([]string, error) {
 		fields := strings.Fields(line)
 		switch {
-		case len(fields) == 0 || strings.HasPrefix(fields[0], ";"):
+		case strings.HasPrefix(fields[0], ";"):
 			return nil, nil
 		case len(fields) < len(swfFields):
 			return nil, fmt.Errorf("a job in the Standard Workload Format has %d fields, but this one has %d", len(swfFields), len(fields))

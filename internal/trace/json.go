@@ -39,7 +39,8 @@ func (r *reader) readJSON(text []byte) error {
 	r.format = jsonLines
 	return r.splitLines(text, func(line string) ([]string, error) {
 		var object map[string]json.RawMessage
-		if line = strings.TrimSpace(line); isComment(line) || strings.HasPrefix(line, "//") {
+		line = strings.TrimSpace(line)
+		if isComment(line) || strings.HasPrefix(line, "//") {
 			return nil, nil
 		} else if !strings.HasPrefix(line, "{") || !strings.HasSuffix(line, "}") {
 			return nil, errors.New("a trace in JSON is a Batsim workload, or has one whole object on each line (JSON Lines); jq -c '.[]' makes that of an array")
@@ -61,7 +62,8 @@ func (r *reader) readBatsim(text []byte, cellsOf func(map[string]json.RawMessage
 			before, after, _ := bytes.Cut(text, subtime)
 			line, text = line+bytes.Count(before, []byte("\n")), after
 		}
-		if r.rows = append(r.rows, row{Line: line, Cells: cellsOf(job)}); len(r.rows)*len(r.header.Cells) > maxCells {
+		r.rows = append(r.rows, row{Line: line, Cells: cellsOf(job)})
+		if len(r.rows)*len(r.header.Cells) > maxCells {
 			return errTooWide
 		}
 	}

@@ -80,10 +80,11 @@ func (r *reader) readNumbers() (err error) {
 			texts[i] = plain(values[i])
 		}
 	}
-	if r.unit = cmp.Or(r.TimeUnit, unitInName(r.name(r.time))); r.unit == "" {
+	r.seconds, r.unit = values, cmp.Or(r.TimeUnit, unitInName(r.name(r.time)))
+	if r.unit == "" {
 		r.unit, r.timeDoubt = r.unitBySize(values)
 	}
-	if r.seconds = values; slices.Min(values) != 0 || cmp.Or(r.unit, "s") != "s" {
+	if slices.Min(values) != 0 || cmp.Or(r.unit, "s") != "s" {
 		r.seconds = exactSeconds(texts, secondsIn[cmp.Or(r.unit, "s")])
 	}
 	return nil
@@ -94,7 +95,8 @@ func (r *reader) readNumbers() (err error) {
 func exactSeconds(numbers []string, unit *big.Rat) []float64 {
 	var least, x big.Rat
 	for i, text := range numbers {
-		if x.SetString(text); i == 0 || x.Cmp(&least) < 0 {
+		x.SetString(text)
+		if i == 0 || x.Cmp(&least) < 0 {
 			least.Set(&x)
 		}
 	}
@@ -139,7 +141,8 @@ func epochUnit(x float64) string {
 		return "s"
 	}
 	for _, unit := range []string{"ms", "us", "ns"} {
-		if x /= 1000; x > 1.42e9 && x < 2.21e9 {
+		x /= 1000
+		if x > 1.42e9 && x < 2.21e9 {
 			return unit
 		}
 	}
@@ -147,9 +150,9 @@ func epochUnit(x float64) string {
 }
 
 var (
-	compactDay = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])`) // begins like 20240311235950
-	rounded    = regexp.MustCompile(`^\d([.,]\d{1,5})?E\+\d\d$`)                        // as a spreadsheet shows 1.71020E+12
-	largeUnit  = regexp.MustCompile(`\b(mins?|minutes?|h|hrs?|hours?|days?)$`)
+	compactDay = regexp.MustCompile(`^(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])((\d\d){0,2}$|\d{6})`) // from 20240311 to 20240311235950.5
+	rounded    = regexp.MustCompile(`^\d([.,]\d{1,5})?E\+\d\d$`)                                            // as a spreadsheet shows 1.71020E+12
+	largeUnit  = regexp.MustCompile(`\b(mins?|minute|h|hr|hour|day)$|\b(minutes|hrs|hours|days)\b`)
 )
 
 // unitBySize gives the unit of times since 1970. Others get "", which is read as seconds, and any doubt of that.

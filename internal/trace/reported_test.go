@@ -40,7 +40,8 @@ func TestReportedTraces(t *testing.T) {
 			t.Errorf("%v; want %s, and an error to name a setting", err, right)
 		}
 		if settled, ok := settle[filepath.Base(path)]; ok && err != nil {
-			if got, err = Load(path, settled, nil); err != nil {
+			got, err = Load(path, settled, nil)
+			if err != nil {
 				t.Errorf("with its setting: %v", err)
 			}
 		}

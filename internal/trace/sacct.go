@@ -55,7 +55,8 @@ func (r *reader) readAligned(text []byte) error {
 		}
 		places = append(places, strings.Repeat(" ", max(len(line)-len(places), 0))...)
 		for i := range len(line) {
-			if places[i] = max(places[i], line[i]); i < len(rule) && rule[i] == ' ' && line[i] != ' ' {
+			places[i] = max(places[i], line[i])
+			if i < len(rule) && rule[i] == ' ' && line[i] != ' ' {
 				return nil, errors.New("the row does not line up with the dashes under the header; sacct --parsable2 needs no alignment")
 			}
 		}
@@ -81,6 +82,7 @@ var (
 	// a part of a heterogeneous job (7+0), then any step (.batch, .0). A last + cuts it short.
 	slurmID   = regexp.MustCompile(`^\d+(_\d*|_\[.*|\+\d+)?(\.\w*)?\+?$`)
 	plainStep = regexp.MustCompile(`^\d+([_+]\d+\.\d+|([_+]\d+)?\.(batch|extern|interactive|\w*\+))$`)
+	markedID  = regexp.MustCompile(plainStep.String() + `|^\d+(_\[|\+0$)`)
 	// spoiltID matches an id that is missing or cut short, or made 7.0 by a spreadsheet.
 	spoiltID = regexp.MustCompile(`^$|^[\d_+]+\+$|^\d+[.,]\d+$`)
 	// taskRange matches 3, 3-9, and 3-9:2 for every second task.
@@ -91,34 +93,39 @@ var (
 	stepName     = regexp.MustCompile(`^(batch|extern)$`)
 )
 
-// slurmIDColumn finds sacct's column of ids, or gives -1. Without its name, it is the one with the most different ids.
+// slurmIDColumn finds sacct's column of ids, or gives -1. Without its name, it is the one with
+// the most marks of Slurm's, or else with the most different ids.
 func (r *reader) slurmIDColumn() int {
 	if id := r.named("JobID", "job id", "JobIDRaw"); id >= 0 {
-		if _, marked := r.slurmIDs(id); marked || r.has("Submit") || r.has("Start") {
+		if _, marks := r.slurmIDs(id); marks > 0 || r.has("Submit") || r.has("Start") {
 			return id
 		}
 		return -1
 	}
 	best, most, dated := -1, 0, slices.ContainsFunc(r.rows[len(r.rows)/2].Cells, isDate)
 	bare, printed := r.header.Cells == nil, r.format != "CSV" && r.format != jsonLines
-	for c := range r.width() {
-		if n, marked := r.slurmIDs(c); n > most && dated && (bare && printed || marked && (bare || printed)) {
-			best, most = c, n
+	for c := 0; dated && (bare || printed) && c < r.width(); c++ {
+		if n, marks := r.slurmIDs(c); n+marks*sampleRows > most && (marks > 0 || bare && printed) {
+			best, most = c, n+marks*sampleRows
 		}
 	}
 	return best
 }
 
-// slurmIDs counts the different ids in a column's first cells, and tells whether only Slurm has such ids.
-func (r *reader) slurmIDs(column int) (n int, marked bool) {
-	ids := map[string]bool{}
-	for _, at := range r.sample() {
-		if id := at.At(column); slurmID.MatchString(id) {
+// slurmIDs counts the different ids in a column's first cells, and in all its cells those that only Slurm has.
+func (r *reader) slurmIDs(column int) (n, marks int) {
+	ids, above := map[string]bool{}, ""
+	for i, at := range r.rows {
+		id := at.At(column)
+		if i < sampleRows && slurmID.MatchString(id) {
 			ids[id] = true
-			marked = marked || plainStep.MatchString(id) || strings.Contains(id, "_[") || strings.HasSuffix(id, "+0") || strings.HasSuffix(id, ".0") && ids[id[:len(id)-2]]
 		}
+		if strings.ContainsAny(id, "._+") && (markedID.MatchString(id) || above != "" && id == above+".0") {
+			marks++
+		}
+		above = id
 	}
-	return len(ids), marked
+	return len(ids), marks
 }
 
 // keepSlurmJobs leaves out the steps in sacct's output, and changes no other table.

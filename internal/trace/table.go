@@ -39,17 +39,24 @@ type table struct {
 	job                     func(row) string                     // a row's job, or ""
 	isOneJob                func(job string, sameTime bool) bool // whether two rows of a job are one arrival
 	size                    func(row) (int, error)               // how many arrivals a row stands for
-
-	isCopy, isLog bool // it begins like a run's copy of its trace, or a server's log
 }
 
 func always(string, bool) bool { return true }
 
 func (t *table) sample() []row { return t.rows[:min(len(t.rows), sampleRows)] }
 
-// holds tells whether any of a column's first cells passes a test.
+// holds tells whether a cell of a column passes a test. It tries the first rows, and ever fewer of those below.
 func (t *table) holds(column int, test func(cell string) bool) bool {
-	return slices.ContainsFunc(t.sample(), func(r row) bool { return test(r.At(column)) })
+	for i := 0; i < len(t.rows); i += 1 + i/sampleRows {
+		if test(t.rows[i].At(column)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *table) varies(column int) bool {
+	return t.holds(column, func(cell string) bool { return cell != t.rows[0].At(column) })
 }
 
 // form is the surest form of time among a column's first cells.

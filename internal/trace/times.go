@@ -108,7 +108,8 @@ func checkFormat(layout string) error {
 // readFormatted reads times in the layout of arrivals.time_format. Those without a
 // year are in a leap year if 29 February is among them.
 func (r *reader) readFormatted() (err error) {
-	if r.seconds, err = r.readInYear("2001 "); err != nil {
+	r.seconds, err = r.readInYear("2001 ")
+	if err != nil {
 		r.seconds, err = r.readInYear("2004 ")
 	}
 	if hasYear, _, _ := readBack(r.TimeFormat); hasYear || err != nil {

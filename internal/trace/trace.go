@@ -12,7 +12,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,7 +89,7 @@ func Load(path string, o Options, warn func(string)) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := parse(filepath.Base(path), text, o, func(format string, args ...any) {
+	t, err := parse(isCopy(path, text), text, o, func(format string, args ...any) {
 		if warn != nil {
 			warn(path + ": " + fmt.Sprintf(format, args...))
 		}
@@ -117,9 +116,9 @@ type reader struct {
 	timeDoubt error
 }
 
-func parse(name string, text []byte, o Options, warn warnFunc) (*Trace, error) {
-	r := reader{Options: o, warn: warn}
-	read := func() error { return r.readFormat(name, text) }
+func parse(isCopy bool, text []byte, o Options, warn warnFunc) (*Trace, error) {
+	r := reader{Options: o, warn: warn, date: -1, count: -1}
+	read := func() error { return r.readFormat(text, isCopy) }
 	for _, step := range []func() error{read, r.chooseRows, r.findColumns, r.findDate, r.skipRemarks, r.readTimes} {
 		if err := step(); err != nil {
 			return nil, err
@@ -127,9 +126,7 @@ func parse(name string, text []byte, o Options, warn warnFunc) (*Trace, error) {
 	}
 	jobs, repeated := r.oncePerJob()
 	doubt := cmp.Or(r.doubtGaps(), r.doubtEvents(repeated), r.doubtCounts(jobs), r.timeDoubt, r.doubtPlaceholder(jobs))
-	if doubt != nil && (r.isLog || r.isCopy && slices.IsSorted(r.seconds)) { // what allot wrote must always open
-		warn("read as a file that allot wrote, with a time in seconds for each arrival; if it is not, %v", doubt)
-	} else if doubt != nil {
+	if doubt != nil && (!isCopy || !slices.IsSorted(r.seconds)) { // a run must always open
 		return nil, doubt
 	}
 	return r.trace(jobs)

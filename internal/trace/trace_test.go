@@ -3,7 +3,6 @@ package trace
 import (
 	"bytes"
 	"encoding/csv"
-	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -239,7 +238,7 @@ func TestSummary(t *testing.T) {
 		"time_ms\n0\n600000\n": `column "time_ms", unit ms, span 600 s (10.0 minutes)`,
 		"date,time\n2024-03-01,10:00\n2024-03-04,10:00\n": `column "date + time", unit date-time, span 259200 s (3.0 days)`,
 	} {
-		if got, err := parse("", []byte(text), Options{}, t.Errorf); err != nil || got.Summary() != want {
+		if got, err := parse(false, []byte(text), Options{}, t.Errorf); err != nil || got.Summary() != want {
 			t.Errorf("%q: %+v, %v", text, got, err)
 		}
 	}
@@ -262,11 +261,7 @@ func checkRoundTrip(t *testing.T, times []float64, names []string, kinds map[str
 	if err := Write(&out, times, names, kinds); err != nil {
 		t.Fatal(err)
 	}
-	again, err := parse(CopyName, out.Bytes(), Options{}, func(format string, args ...any) {
-		if text := fmt.Sprintf(format, args...); !strings.Contains(text, "ten years") {
-			t.Error(text)
-		}
-	})
+	again, err := parse(true, out.Bytes(), Options{}, t.Errorf)
 	if err != nil || again.UnitAssumed || !slices.Equal(again.Times, times) || !slices.Equal(again.Graphs, names) || !maps.EqualFunc(again.Kinds, kinds, slices.Equal) {
 		t.Fatalf("%q came back as %+v, %v", out.String(), again, err)
 	}
@@ -303,7 +298,8 @@ func TestPublicTraces(t *testing.T) {
 		times := got.Times
 		ties, longest := 0.0, 0.0
 		for i := 1; i < len(times); i++ {
-			if longest = max(longest, times[i]-times[i-1]); times[i] == times[i-1] {
+			longest = max(longest, times[i]-times[i-1])
+			if times[i] == times[i-1] {
 				ties++
 			}
 		}
@@ -324,7 +320,7 @@ func fuzz(f *testing.F, o Options, seeds ...string) {
 		if strings.ContainsAny(text, "\r\x00") || !utf8.ValidString(text) { // datafile.Read lets none of these through
 			t.Skip()
 		}
-		got, err := parse("", []byte(text), o, func(string, ...any) {})
+		got, err := parse(false, []byte(text), o, func(string, ...any) {})
 		if err != nil {
 			return
 		}

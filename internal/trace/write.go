@@ -1,10 +1,12 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
-	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,27 +15,27 @@ import (
 	"github.com/allot-rl/allot/internal/datafile"
 )
 
-// CopyName is the name of a run's copy of its trace. With that name and the start
-// that Write gives it, a file is in seconds at any size.
+// CopyName is the name of a run's copy of its trace.
 const CopyName = "trace.csv"
 
 // GraphsFolder is where the server keeps those graphs of its log that no library has.
 func GraphsFolder(trace string) string { return trace + ".graphs" }
 
-var (
-	copyStart = regexp.MustCompile(`^time(,graph)?(,"?(device_speed|link_factor).*)?\n-?0[,\n]`)
-	// logStart matches a server's log of arrivals, whose clock counts seconds.
-	logStart = regexp.MustCompile(`^time,graph(,"?(device_speed|link_factor).*)?\n\d{1,10}(\.\d+)?,`)
-)
+var copyStart = regexp.MustCompile(`^time(,graph)?(,"?(device_speed|link_factor).*)?\n-?0[,\n]`)
+
+// isCopy tells a run's copy, which is in seconds at any size, from a user's file of that name, by the rest of the run's folder.
+func isCopy(path string, text []byte) bool {
+	dir, name := filepath.Split(path)
+	_, noLibrary := os.Stat(dir + "library.json")
+	_, noSettings := os.Stat(dir + "config.yaml")
+	return cmp.Or(noLibrary, noSettings) == nil && name == CopyName && copyStart.Match(text)
+}
 
 // Write writes the column time, then graph unless graphs is nil, then the kinds.
 // What Load gave, it gives again exactly.
 func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]float64) error {
 	out := []byte("time")
 	if graphs != nil {
-		if len(graphs) != len(times) {
-			return fmt.Errorf("the trace has %d times but %d graphs", len(times), len(graphs))
-		}
 		out = append(out, ",graph"...)
 	}
 	columns := slices.Sorted(maps.Keys(kinds))
@@ -42,9 +44,6 @@ func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]flo
 	}
 	out = append(out, '\n')
 	for i, t := range times {
-		if math.IsNaN(t) || math.IsInf(t, 0) {
-			return fmt.Errorf("arrival %d is at time %v", i, t)
-		}
 		out = strconv.AppendFloat(out, t, 'f', -1, 64)
 		if graphs != nil {
 			if graphs[i] == "" || strings.ContainsAny(graphs[i], "\r\x00") {
@@ -53,7 +52,8 @@ func Write(w io.Writer, times []float64, graphs []string, kinds map[string][]flo
 			out = append(out, ","+datafile.Quoted(datafile.Cell(graphs[i]))...)
 		}
 		for _, name := range columns {
-			if out = append(out, ','); kinds[name][i] > 0 {
+			out = append(out, ',')
+			if kinds[name][i] > 0 {
 				out = strconv.AppendFloat(out, kinds[name][i], 'g', -1, 64)
 			}
 		}
