@@ -110,28 +110,27 @@ func (job *alibabaJob) graph(src *source) ([]*graphs.Graph, error) {
 	b := newBuilder(src)
 	b.Name = job.name
 	numbered := make(map[string]int)
-	var tokens []string   // by task: what follows its number
 	var rows []alibabaRow // by task
 	for _, row := range job.rows {
 		if task, ok := b.tasks[row.task]; ok && rows[task] == row {
 			continue
 		}
-		task, err := b.addTask(row.task, 0)
-		if err != nil {
+		if err := b.addTask(row.task, 0); err != nil {
 			return nil, err
 		}
-		tokens, rows = append(tokens, ""), append(rows, row)
+		rows = append(rows, row)
 		if m := alibabaTask.FindStringSubmatch(row.task); m != nil {
 			number := strings.TrimLeft(m[1], "0")
 			if _, ok := numbered[number]; ok {
 				return nil, fmt.Errorf("two tasks have the number %.20s", m[1])
 			}
-			tokens[task], numbered[number] = row.task[len(m[0]):], task
+			numbered[number] = b.tasks[row.task]
 		}
 	}
-	for task, list := range tokens {
-		for token := range strings.SplitSeq(list, "_") {
-			if !isCount(token) {
+	for task, row := range rows {
+		own := alibabaTask.FindString(row.task)
+		for token := range strings.SplitSeq(row.task[len(own):], "_") {
+			if own == "" || !isCount(token) {
 				continue
 			}
 			parent, ok := numbered[strings.TrimLeft(token, "0")]

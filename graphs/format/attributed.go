@@ -35,8 +35,7 @@ func newAttributed(src *source) *attributed {
 
 func (g *attributed) addNode(id string, as attributes) error {
 	g.nodes = append(g.nodes, as)
-	_, err := g.addTask(strings.Clone(id), 0)
-	return err
+	return g.addTask(strings.Clone(id), 0)
 }
 
 // addArrow adds an arrow with all its attributes or, if its key is known, changes those that are set.

@@ -21,18 +21,18 @@ func newBuilder(src *source) *builder {
 }
 
 // addTask takes NaN for work that is not given.
-func (b *builder) addTask(id string, work float64) (int, error) {
+func (b *builder) addTask(id string, work float64) error {
 	switch _, taken := b.tasks[id]; {
 	case taken:
-		return 0, fmt.Errorf("two tasks have the id %.80q", id)
+		return fmt.Errorf("two tasks have the id %.80q", id)
 	case id == "":
-		return 0, fmt.Errorf("task %d has no id or name", len(b.Tasks)+1)
+		return fmt.Errorf("task %d has no id or name", len(b.Tasks)+1)
 	case len(b.Tasks) == datafile.MaxTasks:
-		return 0, datafile.Exceeded(datafile.MaxTasks, "tasks")
+		return datafile.Exceeded(datafile.MaxTasks, "tasks")
 	}
 	b.tasks[id] = len(b.Tasks)
 	b.Tasks = append(b.Tasks, graphs.Task{ID: id, Work: b.work(id, work)})
-	return len(b.Tasks) - 1, nil
+	return nil
 }
 
 // addEdge adds an edge unless it is there already, and gives its index.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -34,10 +35,7 @@ func (s *dotScanner) take(n int) string {
 }
 
 func (s *dotScanner) fail(line int, err error) {
-	if s.err == nil {
-		s.err = fmt.Errorf("line %d: %w", line, err)
-	}
-	s.rest = ""
+	s.err, s.rest = cmp.Or(s.err, fmt.Errorf("line %d: %w", line, err)), ""
 }
 
 func (s *dotScanner) skipBlanks() {

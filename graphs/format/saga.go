@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/allot-rl/allot/graphs"
@@ -19,19 +20,17 @@ func readSAGA(text []byte, src *source) ([]*graphs.Graph, error) {
 	if err := datafile.DecodeJSON(text, &doc); err != nil {
 		return nil, err
 	}
-	if doc.TaskGraph != nil {
-		doc.sagaGraph = *doc.TaskGraph
-	}
-	if doc.Dependencies == nil && len(doc.Tasks) > 1 {
+	graph := cmp.Or(doc.TaskGraph, &doc.sagaGraph)
+	if graph.Dependencies == nil && len(graph.Tasks) > 1 {
 		return nil, errors.New(`the task graph has no "dependencies"; give an empty list for independent tasks`)
 	}
 	g := newAttributed(src)
-	for _, t := range doc.Tasks {
+	for _, t := range graph.Tasks {
 		if err := g.addNode(t.get("name"), t.attributes); err != nil {
 			return nil, err
 		}
 	}
-	for _, d := range doc.Dependencies {
+	for _, d := range graph.Dependencies {
 		if err := g.linkArrow(d.get("source"), d.get("target"), "", d.attributes); err != nil {
 			return nil, err
 		}

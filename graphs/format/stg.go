@@ -76,7 +76,7 @@ func readSTG(text []byte, src *source) ([]*graphs.Graph, error) {
 	}
 	b := newBuilder(src)
 	for _, t := range rows {
-		if _, err := b.addTask(strconv.Itoa(t.id), t.work); err != nil {
+		if err := b.addTask(strconv.Itoa(t.id), t.work); err != nil {
 			return nil, fmt.Errorf("line %d: %w", t.line, err)
 		}
 	}

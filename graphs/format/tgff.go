@@ -94,7 +94,11 @@ func (b *tgffBlock) attributesOf(item tgffItem) attributes {
 	if b == nil {
 		return item.own
 	}
-	return b.byType[item.own.get("type")]
+	row := b.byType[item.own.get("type")]
+	if b.taken != "" {
+		return attributes{{b.takenAs, row.get(b.taken)}}
+	}
+	return row
 }
 
 // typesOf gives one item of each type, so that a table is given up within its own length.
@@ -183,7 +187,9 @@ func tableFor(types []tgffItem, q quantity, chosen string, likely, all []*tgffBl
 	for _, table := range likely {
 		missing := table.lacks(types)
 		if missing < 0 {
-			return table.renamed(table.column(q, chosen), cmp.Or(chosen, q.sure[0])), nil
+			found := *table // the same table may give both work and data
+			found.taken, found.takenAs = table.column(q, chosen), cmp.Or(chosen, q.sure[0])
+			return &found, nil
 		}
 		item := types[missing]
 		err = cmp.Or(err, fmt.Errorf("line %d: %s has no valid row for TYPE %.20s, and no other table has all the types", item.line, table, item.own.get("type")))
@@ -205,16 +211,4 @@ func (b *tgffBlock) column(q quantity, chosen string) string {
 		return figures[0] // there is one for each processor
 	}
 	return ""
-}
-
-// renamed gives the table with only that column, under another name, or all of it for "".
-func (b *tgffBlock) renamed(column, name string) *tgffBlock {
-	if column == "" {
-		return b
-	}
-	renamed := &tgffBlock{label: b.label, number: b.number, byType: make(map[string]attributes)}
-	for id, row := range b.byType {
-		renamed.byType[id] = attributes{{name, row.get(column)}}
-	}
-	return renamed
 }

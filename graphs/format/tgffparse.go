@@ -23,12 +23,13 @@ func isTGFF(text []byte) bool {
 
 // tgffBlock is "@LABEL 0 { … }". It is a graph if it has tasks, and otherwise a table.
 type tgffBlock struct {
-	label, number string
-	line          int
-	tasks, arcs   []tgffItem
-	columns       []string              // from the comment that starts with "type"
-	byType        map[string]attributes // each type's first valid row
-	otherLine     int                   // the first that is neither an item nor a row of types
+	label, number  string
+	line           int
+	tasks, arcs    []tgffItem
+	columns        []string              // from the comment that starts with "type"
+	byType         map[string]attributes // each type's first valid row
+	taken, takenAs string                // the one column that counts, if any, and the name that it stands for
+	otherLine      int                   // the first that is neither an item nor a row of types
 }
 
 // tgffItem is a task, or an arc from one task to another.

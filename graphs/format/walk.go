@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -95,16 +96,11 @@ func (w *walker) folder(path string) error {
 
 // realPath is the same for all ways to one file, as far as the system can tell.
 func realPath(path string) string {
-	path = absolute(path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
+	resolved, _ := filepath.EvalSymlinks(absolute(path))
+	return cmp.Or(resolved, absolute(path))
 }
 
 func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
-		return abs
-	}
-	return path
+	abs, _ := filepath.Abs(path) // empty if the working folder is gone
+	return cmp.Or(abs, path)
 }

@@ -54,13 +54,12 @@ func (w *workflow) addJob(id, runtime string, files []fileUse) error {
 	if err != nil {
 		return fmt.Errorf("task %.80q: %w", id, err)
 	}
-	task, err := w.addTask(id, work)
-	if err != nil {
+	if err := w.addTask(id, work); err != nil {
 		return err
 	}
 	for _, f := range files {
 		size, err := given("the size", f.size)
-		if err := cmp.Or(err, datafile.CheckName(f.name), w.addUse(use{task, f.name}, f.link, size)); err != nil {
+		if err := cmp.Or(err, datafile.CheckName(f.name), w.addUse(use{w.tasks[id], f.name}, f.link, size)); err != nil {
 			return fmt.Errorf("task %.80q, file %.80q: %w", id, f.name, err)
 		}
 	}

@@ -72,22 +72,20 @@ func (r *reader) multiply(rows []arrival) (all []arrival, _ error) {
 	if r.size == nil {
 		return rows, nil
 	}
-	step, total, sizes := 0.0, 0, make([]int, len(rows))
+	step, rng := 0.0, rand.New(rand.NewPCG(1, 1))
 	for i, a := range rows {
 		if gap := a.time - rows[max(i-1, 0)].time; r.count >= 0 && gap > 0 && (step == 0 || gap < step) {
 			step = gap
 		}
+	}
+	for _, a := range rows {
 		size, err := r.size(r.rows[a.row])
-		sizes[i], total = size, total+size
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.rows[a.row].Line, err)
-		} else if total > datafile.MaxArrivals {
+		} else if len(all)+size > datafile.MaxArrivals {
 			return nil, errTooMany
 		}
-	}
-	rng := rand.New(rand.NewPCG(1, 1))
-	for i, a := range rows {
-		for range sizes[i] {
+		for range size {
 			all = append(all, arrival{a.time + float64(rng.Float64()*step), a.row})
 		}
 	}
