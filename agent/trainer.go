@@ -60,6 +60,12 @@ func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
+	switch trace := sc.Trace(); {
+	case sc.Settings().Model() == "tasks":
+		return nil, errors.New("the agent chooses grants, and the scenario is of the task model, which has none")
+	case trace != nil && trace.Split == 0:
+		return nil, errors.New("arrivals.train_share is 0, so the whole trace is scored and nothing is left to train on")
+	}
 	ownReward, classic := sc.Options().Reward != nil, sc.Settings().Episode.Rules == "classic"
 	if (ownReward || classic) && (s.Agent.Head == priceHeadName || s.Agent.Mask) {
 		s.Agent.Head, s.Agent.Mask = plainInstead(s.Agent.Head), false

@@ -19,13 +19,17 @@ const (
 	burstLength         = 90 // mean length of a phase, in mean gaps
 )
 
-// source draws the users of one episode.
-type source struct {
+// Source draws the users of an episode, the same ones for every model. Only a simulator needs it.
+type Source struct {
 	sc            *Scenario
 	times, graphs stream
-	noise, kinds  stream // only where the scenario has them
+	noise, kinds  stream  // only where the scenario has them
+	devices       stream  // likewise
+	kindOf        []*Kind // by lasting device, once it has had a user
+	replays       bool    // a trace
 	arena         kindArena
 	rate          float64
+	users         int // of the episode
 	next          User
 
 	own      func() float64
@@ -35,18 +39,23 @@ type source struct {
 	window   window
 }
 
-func newSource(sc *Scenario) source {
-	s := source{sc: sc, times: newStream(), graphs: newStream()}
+// NewSource returns one that waits for Reset.
+func (sc *Scenario) NewSource() *Source {
+	s := &Source{sc: sc, times: newStream(), graphs: newStream()}
 	if sc.noisy {
 		s.noise = newStream()
 	}
 	if sc.kinds.count() > 1 {
 		s.kinds = newStream()
 	}
+	if n := sc.settings.Users.Devices; n > 0 {
+		s.devices, s.kindOf = newStream(), make([]*Kind, n)
+	}
 	return s
 }
 
-func (s *source) reset(seed Seed) {
+// Reset starts the episode that seed names, and returns how many users it admits, its warm-up included.
+func (s *Source) Reset(seed Seed) (users int) {
 	s.times.source.Seed(seed.key(arrivalStream))
 	s.graphs.source.Seed(seed.key(graphStream))
 	if s.sc.noisy {
@@ -56,6 +65,13 @@ func (s *source) reset(seed Seed) {
 		s.kinds.source.Seed(seed.key(kindStream))
 		s.arena.reset()
 	}
+	if s.kindOf != nil {
+		s.devices.source.Seed(seed.key(deviceStream))
+		clear(s.kindOf)
+	}
+	// A trace that is scored whole leaves the other phases Poisson arrivals at its mean rate.
+	s.replays = s.sc.trace != nil && (seed.Phase == Testing || s.sc.trace.Split > 0)
+	s.users = s.sc.length(seed.Phase)
 	settings := &s.sc.settings.Arrivals
 	s.rate = settings.Rate.at(s.times.Float64())
 	s.next = User{ID: -1, noise: 1}
@@ -63,25 +79,52 @@ func (s *source) reset(seed Seed) {
 	switch {
 	case s.sc.options.Arrivals != nil:
 		s.own = s.sc.options.Arrivals(s.times.Rand, s.rate)
-	case s.sc.trace != nil:
-		s.window = s.sc.trace.window(seed, s.times.Rand, s.sc.length(seed.Phase), s.sc.replayRate(s.rate))
+	case s.replays:
+		s.window = s.sc.trace.window(seed, s.times.Rand, s.users, s.sc.replayRate(s.rate))
 	case s.bursty:
 		s.high, s.phaseEnd = s.times.IntN(2) == 0, s.phaseLength()
 	}
 	s.advance()
+	return s.users
+}
+
+// Next returns the next user.
+func (s *Source) Next() User {
+	u := s.next
+	s.advance()
+	return u
+}
+
+// Noise draws a factor of runtime_noise.
+func (s *Source) Noise() float64 {
+	sigma := s.sc.settings.RuntimeNoise
+	if sigma == 0 {
+		return 1
+	}
+	return math.Exp(sigma*s.noise.NormFloat64() - sigma*sigma/2)
+}
+
+// Forget lets a later user have the memory of this one's Kind.
+func (s *Source) Forget(u User) {
+	if u.Kind != nil && s.kindOf == nil {
+		s.arena.free = append(s.arena.free, u.Kind)
+	}
 }
 
 // advance draws the user after s.next.
-func (s *source) advance() {
+func (s *Source) advance() {
 	u := &s.next
 	u.ID++
 	u.Profile = s.drawGraph()
-	if sigma := s.sc.settings.RuntimeNoise; sigma > 0 {
-		u.noise = math.Exp(sigma*s.noise.NormFloat64() - sigma*sigma/2)
-	}
-	if s.kinds.source != nil {
-		u.Kind = s.arena.new(len(s.sc.sites))
-		s.sc.kinds.draw(s.kinds.Rand, u.Kind)
+	u.noise = s.Noise()
+	if s.kindOf == nil {
+		u.Kind = s.drawKind()
+	} else {
+		device := s.devices.IntN(len(s.kindOf))
+		if s.kindOf[device] == nil {
+			s.kindOf[device] = s.drawKind()
+		}
+		u.device, u.Kind = device+1, s.kindOf[device]
 	}
 	switch {
 	case s.own != nil:
@@ -90,7 +133,7 @@ func (s *source) advance() {
 			panic(fmt.Sprintf("env: the arrival process gave a gap of %v", gap))
 		}
 		u.Arrival += gap
-	case s.sc.trace != nil:
+	case s.replays:
 		s.replay(u)
 	case s.bursty:
 		u.Arrival = s.burstyAfter(u.Arrival)
@@ -101,7 +144,7 @@ func (s *source) advance() {
 
 // replay puts what the user's row names in place of what was drawn. The draws are
 // made all the same, so that one row's cells change no other user.
-func (s *source) replay(u *User) {
+func (s *Source) replay(u *User) {
 	t := s.sc.trace
 	arrival, row := s.window.user(u.ID)
 	u.Arrival = arrival
@@ -115,7 +158,7 @@ func (s *source) replay(u *User) {
 	}
 }
 
-func (s *source) burstyAfter(t float64) float64 {
+func (s *Source) burstyAfter(t float64) float64 {
 	for {
 		factor := burstLow
 		if s.high {
@@ -130,9 +173,18 @@ func (s *source) burstyAfter(t float64) float64 {
 	}
 }
 
-func (s *source) phaseLength() float64 { return s.times.ExpFloat64() * burstLength / s.rate }
+func (s *Source) phaseLength() float64 { return s.times.ExpFloat64() * burstLength / s.rate }
 
-func (s *source) drawGraph() *Profile {
+func (s *Source) drawKind() *Kind {
+	if s.kinds.source == nil {
+		return nil
+	}
+	kind := s.arena.new(len(s.sc.sites))
+	s.sc.kinds.draw(s.kinds.Rand, kind)
+	return kind
+}
+
+func (s *Source) drawGraph() *Profile {
 	sc := s.sc
 	if sc.cumulative == nil {
 		return sc.profiles[s.graphs.IntN(len(sc.profiles))]

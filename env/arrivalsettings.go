@@ -23,7 +23,7 @@ type Arrivals struct {
 	Rows        string  `yaml:"rows" reader:"" doc:"which rows of the trace count: all, each job's first, or a condition such as event=submit"`
 	GraphColumn string  `yaml:"graph_column" reader:"" doc:"the trace's column of graph names, if any"`
 	DateOrder   string  `yaml:"date_order" reader:"" doc:"day-first or month-first, for dates that could be either"`
-	TrainShare  float64 `yaml:"train_share" doc:"share of a trace's rows to train on; the later rest is for evaluation"`
+	TrainShare  float64 `yaml:"train_share" doc:"share of a trace's rows to train on; the later rest is for evaluation, so 0 scores all of it"`
 }
 
 // Range is a number that each episode draws evenly from Low to High.
@@ -42,7 +42,7 @@ func (a Arrivals) validate() error {
 		return errors.New("arrivals.process is trace, but arrivals.trace names no file")
 	}
 	return cmp.Or(
-		check.Between("arrivals.train_share", a.TrainShare, 0.01, 0.99),
+		check.Between("arrivals.train_share", a.TrainShare, 0, 0.99),
 		a.validateRate(),
 	)
 }

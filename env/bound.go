@@ -25,6 +25,9 @@ func (p Price) Of(g Grant) float64 {
 // site, with c, b a grant, H its hold time, C, B the pool and E the mean over the users:
 //
 //	1/capacity = max over θ in [0,1] of E[min over grants of H·(θc/C + (1−θ)b/B)]
+//
+// In the task model it is the sum, over the sites, of the rate at which the site's cores, uplink
+// or downlink would first be fully busy if every task that may leave the device ran there.
 func (sc *Scenario) Capacity() float64 { return sc.all.capacity }
 
 // Bound is a mean cost (the mean response, unless energy or misses have a weight)
@@ -36,7 +39,11 @@ func (sc *Scenario) Capacity() float64 { return sc.all.capacity }
 // It ignores waiting, so it is loose under load, and at light load a short
 // sample can fall below it; [HindsightBounds] has neither fault. Over a range of rates
 // it is their mean bound; of a trace, that of the later part, with its rate and its graphs.
+// In the task model, which has a bound of its own, it is NaN.
 func (sc *Scenario) Bound() float64 {
+	if sc.rules.tasks {
+		return math.NaN()
+	}
 	rates, factor, limit := sc.settings.Arrivals.Rate, 1.0, sc.testing.highestRate
 	if sc.trace != nil {
 		whole, _, later := sc.trace.Rates()
@@ -58,14 +65,18 @@ func (sc *Scenario) Bound() float64 {
 // SitePrices are each site's p and q of [Scenario.Bound] at a rate: what one more core,
 // and one more unit of bandwidth, would save in time per time if nobody ever
 // waited. A rate above [Scenario.HighestRate] counts as just below it.
-// The graphs are those of training.
+// The graphs are those of training. The task model has none.
 func (sc *Scenario) SitePrices(rate float64) []Price {
+	if sc.rules.tasks {
+		return nil
+	}
 	return slices.Clone(sc.boundAt(sc.training, min(rate, 0.99*sc.training.highestRate)).prices)
 }
 
 // HighestRate is the rate above which the queue grows under any policy. It is the
 // capacity, unless users may run locally. Then only those who are pinned to the edge
-// limit it, and without any it is +Inf.
+// limit it, and without any it is +Inf. In the task model it follows from the tasks that cannot run
+// on the device, and from the cores of lasting devices.
 func (sc *Scenario) HighestRate() float64 { return sc.all.highestRate }
 
 func (m *mix) findRates() {

@@ -22,6 +22,9 @@ const (
 	keyUsers   = "episode.users"
 	keyWarmup  = "episode.warmup"
 	keyDepth   = "queue.depth"
+
+	keyBackhaul = "platform.backhaul_speed"
+	keyMaxQueue = "episode.max_queue"
 )
 
 // IsDerived reports whether the value of a key was derived, and not given.
@@ -30,7 +33,7 @@ func (s Settings) IsDerived(key string) bool { return slices.Contains(s.Derived,
 // MarkDerived records whether it was. Copies of the settings keep their own records.
 func (s *Settings) MarkDerived(key string, derived bool) {
 	var keys []string
-	for _, k := range [...]string{keyLink, keyUnits, keyBestRun, keyRate, keyUsers, keyWarmup, keyDepth} {
+	for _, k := range [...]string{keyLink, keyUnits, keyBestRun, keyRate, keyUsers, keyWarmup, keyDepth, keyBackhaul, keyMaxQueue} {
 		if k == key && derived || k != key && s.IsDerived(k) {
 			keys = append(keys, k)
 		}
@@ -38,7 +41,7 @@ func (s *Settings) MarkDerived(key string, derived bool) {
 	s.Derived = keys
 }
 
-// FollowPool lets a derived queue depth and episode length be derived again. The rate,
+// FollowPool lets a derived queue depth, episode and backhaul be derived again. The rate,
 // the link and the deadlines stay, so that another pool meets the same traffic.
 func (s *Settings) FollowPool() {
 	if s.IsDerived(keyUsers) {
@@ -50,7 +53,13 @@ func (s *Settings) FollowPool() {
 	if s.IsDerived(keyDepth) {
 		s.Queue.Depth = 0
 	}
-	for _, key := range [...]string{keyUsers, keyWarmup, keyDepth} {
+	if s.IsDerived(keyMaxQueue) {
+		s.Episode.MaxQueue, s.Episode.AutoMaxQueue = defaultMaxQueue, true
+	}
+	if s.IsDerived(keyBackhaul) {
+		s.Platform.BackhaulSpeed = 0
+	}
+	for _, key := range [...]string{keyUsers, keyWarmup, keyDepth, keyMaxQueue, keyBackhaul} {
 		s.MarkDerived(key, false)
 	}
 }
@@ -127,16 +136,29 @@ func (s Settings) units(cores, given int) int {
 // deriveGrid lowers the largest grant to the largest site.
 func (s *Settings) deriveGrid(o Options) {
 	largest := s.largestGrant()
-	if s.Pool.MaxCores > largest.Cores {
+	if s.Pool.MaxCores > largest.Cores && s.Model() != taskModel {
 		o.warn("pool.max_cores is lowered from %d to the pool's %d", s.Pool.MaxCores, largest.Cores)
-		s.Pool.MaxCores = largest.Cores
 	}
+	s.Pool.MaxCores = min(s.Pool.MaxCores, largest.Cores)
 	unlimited := s.Platform.LinkSpeed == plan.Unlimited
 	if s.Pool.MaxBandwidth > largest.Bandwidth && !unlimited {
 		o.warn("pool.max_bandwidth is lowered from %d to the pool's %d", s.Pool.MaxBandwidth, largest.Bandwidth)
 	}
 	s.Pool.MaxBandwidth = min(s.Pool.MaxBandwidth, largest.Bandwidth)
 	s.MarkDerived(keyUnits, unlimited)
+}
+
+// deriveBackhaul makes the way between two sites twice as fast as a device's whole link.
+func (s *Settings) deriveBackhaul() {
+	p := &s.Platform
+	switch {
+	case s.Model() != taskModel:
+		p.BackhaulSpeed = 0
+		s.MarkDerived(keyBackhaul, false)
+	case p.BackhaulSpeed == 0:
+		p.BackhaulSpeed = min(2*float64(s.Pool.MaxBandwidth)*p.LinkSpeed, plan.Unlimited)
+		s.MarkDerived(keyBackhaul, true)
+	}
 }
 
 // deriveDeadlines finds what deadline_factor multiplies. Given times that are the
@@ -159,7 +181,7 @@ func (sc *Scenario) deriveDeadlines() error {
 
 // bestRunTimes are those of the library on the nominal platform.
 func (sc *Scenario) bestRunTimes() (times []float64) {
-	for _, table := range sc.tables[sc.settings.Platform] {
+	for _, table := range sc.tables[sc.nominal] {
 		times = append(times, bestRunTime(table))
 	}
 	return times
@@ -188,6 +210,8 @@ func (sc *Scenario) deriveRate() error {
 		a.Rate = Exactly(rateOf(sc.trace.Times, 1))
 	case a.Load == Range{}:
 		return errors.New("an arrival process of one's own needs arrivals.load or arrivals.rate")
+	case sc.all.unlimited() && sc.rules.tasks:
+		return errors.New("no task with work or data may leave the device, so capacity is unlimited and arrivals.load means nothing; set arrivals.rate")
 	case sc.all.unlimited() && sc.all.mean(func(p *Profile) float64 { return p.Graph.TotalWork() }) == 0:
 		return errors.New("offloading does not pay at any platform.link_speed, since the graphs have no work, so capacity is unlimited and arrivals.load means nothing; set arrivals.rate")
 	case sc.all.unlimited():
@@ -213,6 +237,9 @@ const smallPool = 40
 
 // atOnce is about how many users the pool serves at once.
 func (sc *Scenario) atOnce() float64 {
+	if sc.rules.tasks {
+		return min(sc.HighestRate(), sc.settings.Arrivals.Rate.High) * sc.scale.Time
+	}
 	return min(sc.scale.Hold/sc.scale.Gap, sc.settings.Arrivals.Rate.High*sc.scale.Time)
 }
 
@@ -227,11 +254,12 @@ func (sc *Scenario) deriveEpisode() {
 	users, warmup, atOnce := defaultUsers, 0, sc.atOnce()
 	large := !atMost(atOnce, smallPool)
 	if large {
-		users, warmup = min(roundUp(turnovers*atOnce), most), min(roundUp(warmupTurnovers*atOnce), most)
+		users, warmup = roundUp(min(turnovers*atOnce, most)), roundUp(min(warmupTurnovers*atOnce, most))
 	}
 	if t := sc.trace; t != nil { // most of the later part must be left to count
 		warmup = min(warmup, (len(t.Times)-t.Split)/4)
 	}
+	sc.enoughUsers = users
 	e := &sc.settings.Episode
 	if t := sc.trace; t.IsBatch() { // it is scored whole, from an empty pool, and its own queue ends no episode
 		users, warmup, large = min(max(defaultUsers, len(t.Times)-t.Split), most), 0, false
@@ -245,7 +273,11 @@ func (sc *Scenario) deriveEpisode() {
 		e.Warmup = warmup
 		sc.settings.MarkDerived(keyWarmup, true)
 	}
-	e.AutoUsers, e.AutoWarmup = false, false
+	if e.AutoMaxQueue && e.MaxQueue == defaultMaxQueue && sc.rules.tasks { // there it counts those being served too
+		e.MaxQueue = roundUp(min(defaultMaxQueue*max(atOnce/smallPool, 1), most))
+		sc.settings.MarkDerived(keyMaxQueue, true)
+	}
+	e.AutoUsers, e.AutoWarmup, e.AutoMaxQueue = false, false, false
 	if large && e.Warmup+e.Users < users/2 {
 		sc.options.warn("the pool serves about %.0f users at once, so episodes of %d users after a warm-up of %d flatter a policy "+
 			"that cannot keep up; episode.users=auto and episode.warmup=auto give %d and %d", atOnce, e.Users, e.Warmup, users, warmup)

@@ -26,8 +26,11 @@ type Dispatcher struct {
 	instant bool    // current is booked and needs no pool
 }
 
-// NewDispatcher returns one with nobody waiting and full pools, at time 0.
+// NewDispatcher returns one with nobody waiting and full pools, at time 0. It panics in the task model.
 func (sc *Scenario) NewDispatcher() *Dispatcher {
+	if sc.rules.tasks {
+		panic("env: " + errNoGrants.Error())
+	}
 	d := new(Dispatcher)
 	d.state.init(sc.rules, sc.pool, sc.sites)
 	return d

@@ -7,6 +7,10 @@
 // [Policy]. A [Dispatcher] is the queue without the simulated users and clock, for
 // driving with real ones.
 //
+// Package tasks has the other model, in which a policy places each task and nothing is
+// reserved. It shares the scenarios, users, outcomes and scores of this one, and
+// [Settings.Model] says which of them a scenario is for.
+//
 // # Two ways of deciding
 //
 // There is one decision for each user. [Settings.OnArrival] says when it is made.

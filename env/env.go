@@ -1,13 +1,17 @@
 package env
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/allot-rl/allot/internal/minheap"
+)
 
 // Env plays episodes of a scenario: it drives a [Dispatcher] with drawn users and
 // virtual time. It is not safe for concurrent use.
 type Env struct {
 	sc      *Scenario
 	d       *Dispatcher
-	source  source
+	source  *Source
 	phase   Phase
 	length  int // of the episode, in decisions
 	steps   int // taken in it
@@ -16,7 +20,7 @@ type Env struct {
 
 	// Under noise, when grants really end and users are really ready. Without it the
 	// plans are true.
-	events heap[event]
+	events minheap.Heap[event]
 
 	last   [1]Outcome  // of the last step
 	served []Outcome   // on arrival, those who started during the last step
@@ -35,9 +39,9 @@ type event struct {
 	planned float64 // the time of the release, by the plan
 }
 
-// NewEnv returns an environment that waits for Reset.
+// NewEnv returns an environment that waits for Reset. It panics in the task model.
 func (sc *Scenario) NewEnv() *Env {
-	e := &Env{sc: sc, d: sc.NewDispatcher(), source: newSource(sc), local: sc.rules.local}
+	e := &Env{sc: sc, d: sc.NewDispatcher(), source: sc.NewSource(), local: sc.rules.local}
 	e.lent, e.used = make([]Use, len(sc.sites)), make([]Use, len(sc.sites))
 	if sc.rules.onArrival {
 		e.final = sc.NewDispatcher()
@@ -48,8 +52,7 @@ func (sc *Scenario) NewEnv() *Env {
 // Reset starts the episode that seed names.
 func (e *Env) Reset(seed Seed) *State {
 	e.d.reset()
-	e.source.reset(seed)
-	e.phase, e.length, e.steps, e.running = seed.Phase, e.sc.length(seed.Phase), 0, true
+	e.phase, e.length, e.steps, e.running = seed.Phase, e.source.Reset(seed), 0, true
 	e.events, e.served, e.delay = e.events[:0], e.served[:0], 0
 	clear(e.lent)
 	e.d.Advance(e.source.next.Arrival)
@@ -181,7 +184,7 @@ func (e *Env) runToNextArrival() {
 	o, arrival := &e.last[0], e.source.next.Arrival
 	o.startAt(e.d.current.Start, e.d.state.missWeight)
 	if e.sc.noisy && o.LeadTime > 0 && e.d.Await(o.Site, o.ID) {
-		e.events.push(o.Arrival+o.LeadTime, o.ID, event{site: o.Site})
+		e.events.Push(o.Arrival+o.LeadTime, o.ID, event{site: o.Site})
 	}
 	e.served = e.served[:0]
 	e.startDue()
@@ -239,7 +242,7 @@ func (e *Env) hold(b *Booking, o *Outcome) {
 	case end == s.now:
 		e.d.release(o.Site, o.ID, planned)
 	case e.sc.noisy:
-		e.events.push(end, o.ID, event{o.Site, true, o.Grant, planned})
+		e.events.Push(end, o.ID, event{o.Site, true, o.Grant, planned})
 	}
 }
 
@@ -252,7 +255,7 @@ func (e *Env) nextEvent() float64 {
 	if len(e.events) == 0 {
 		return e.d.NextDue()
 	}
-	return min(e.d.NextDue(), e.events[0].key)
+	return min(e.d.NextDue(), e.events[0].Key)
 }
 
 // happen moves the time on to t, and tells the dispatcher all that has happened by then.
@@ -262,9 +265,9 @@ func (e *Env) happen(t float64) {
 		e.d.releasePlanned()
 		return
 	}
-	for len(e.events) > 0 && e.events[0].key <= t {
-		user := e.events[0].id
-		if ev := e.events.remove(0); ev.release {
+	for len(e.events) > 0 && e.events[0].Key <= t {
+		user := e.events[0].ID
+		if ev := e.events.Remove(0); ev.release {
 			e.d.release(ev.site, user, ev.planned)
 		} else {
 			e.d.Ready(ev.site, user, t)
@@ -277,7 +280,7 @@ func (e *Env) readUse(into []Use) {
 	s := e.d.State()
 	copy(into, e.lent)
 	for _, ev := range e.events {
-		into[ev.value.site].add(ev.value.grant, s.now-ev.key)
+		into[ev.Value.site].add(ev.Value.grant, s.now-ev.Key)
 	}
 	for i := 0; !e.sc.noisy && i < len(s.sites); i++ {
 		for h := range s.sites[i].held.all {

@@ -23,6 +23,20 @@ type Evaluation struct {
 // Evaluate plays episodes on all cores. The result does not depend on how many
 // there are. In testing on a trace it plays at most [Scenario.Windows] episodes.
 func Evaluate(ctx context.Context, sc *Scenario, policy Policy, ev Evaluation) (Score, error) {
+	if sc.rules.tasks {
+		return nil, errNoGrants
+	}
+	return ev.Play(ctx, sc, func() Player {
+		e := sc.NewEnv()
+		return func(seed Seed, keep *[]Outcome) (Means, error) { return e.play(ctx, policy, seed, keep) }
+	})
+}
+
+// A Player plays one episode at a time. If keep is not nil, it lists there the users that count.
+type Player func(seed Seed, keep *[]Outcome) (Means, error)
+
+// Play is the loop of [Evaluate], for the simulator of any model.
+func (ev Evaluation) Play(ctx context.Context, sc *Scenario, newPlayer func() Player) (Score, error) {
 	if ev.Episodes < 1 {
 		return nil, fmt.Errorf("the number of episodes must be at least 1, not %d", ev.Episodes)
 	}
@@ -35,19 +49,22 @@ func Evaluate(ctx context.Context, sc *Scenario, policy Policy, ev Evaluation) (
 		round = runtime.GOMAXPROCS(0) * max(1, 16_000/sc.length(ev.Phase))
 	}
 	users := make([][]Outcome, round)
-	idle := sync.Pool{New: func() any { return sc.NewEnv() }} // making one takes longer than a short episode
+	idle := sync.Pool{New: func() any { return newPlayer() }} // making one takes longer than a short episode
 	for first := 0; first < ev.Episodes; first += round {
 		n := min(round, ev.Episodes-first)
 		err := parallel.For(ctx, n, func(i int) (err error) {
 			var keep *[]Outcome
-			e := idle.Get().(*Env)
+			play := idle.Get().(Player)
 			if ev.Visit != nil {
 				users[i] = users[i][:0]
-				keep = &users[i] // their kinds live in e, so it is not used again
+				keep = &users[i] // their kinds live in the player, so it is not used again
 			} else {
-				defer idle.Put(e)
+				defer idle.Put(play)
 			}
-			score[first+i], err = e.play(ctx, policy, Seed{ev.Phase, ev.Seed, first + i}, keep)
+			score[first+i], err = play(Seed{ev.Phase, ev.Seed, first + i}, keep)
+			if cost := score[first+i].Cost; math.IsNaN(cost) || math.IsInf(cost, 0) {
+				return fmt.Errorf("the times of episode %d overflow; give work, data and the rate in units nearer to 1", first+i)
+			}
 			return err
 		})
 		for i := 0; i < n && err == nil && ev.Visit != nil; i++ {
@@ -68,7 +85,7 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 	_, yardstick := policy.(Local)
 	e.local = yardstick || sc.rules.local
 	state := e.Reset(seed)
-	sums := tally{first: warmup, users: e.length - warmup}
+	sums := tally{Tally: e.source.Tally()}
 	for e.running {
 		if e.steps == warmup {
 			sums.begin(e)
@@ -79,7 +96,7 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 		}
 		state, _, _, _ = e.take(option.Site, option.Grant)
 		if step := &e.last[0]; step.ID >= warmup {
-			sums.decided(step)
+			sums.sum.Return += step.Reward
 			if keep != nil {
 				*keep = append(*keep, *step)
 			}
@@ -103,9 +120,5 @@ func (e *Env) play(ctx context.Context, policy Policy, seed Seed, keep *[]Outcom
 		sums.end = sums.lastRelease
 		copy(e.used, e.lent)
 	}
-	means := sums.means(e)
-	if math.IsNaN(means.Cost) || math.IsInf(means.Cost, 0) {
-		return means, fmt.Errorf("the times of episode %d overflow; give work, data and the rate in units nearer to 1", seed.Episode)
-	}
-	return means, nil
+	return sums.means(e), nil
 }

@@ -32,11 +32,16 @@ func (s Settings) Fingerprint() Fingerprint {
 	if s.IsDerived(keyBestRun) {
 		s.Objective.BestRunTimes = nil // they follow from the rest
 	}
+	if s.Model() == taskModel { // what only grants have changes nothing
+		s.Queue = Queueing{Decide: taskModel, Order: s.Queue.Order}
+		s.Platform.Hold = s.nominalPlatform().Hold
+	}
 	s.Queue.Depth = cmp.Or(s.Queue.Depth, defaultDepth)
+	s.Tasks = s.Tasks.orDefault()
 	s.Pool.Bandwidth = s.units(s.Pool.Cores, s.Pool.Bandwidth)
 	f := Fingerprint{Settings: map[string]string{}}
 	for _, field := range fields.Of(reflect.ValueOf(&s).Elem()) {
-		if !field.Has("path") && !field.Has("reader") && !slices.Contains([]string{"graphs_seed", "arrivals.load", "episode.max_queue"}, field.Key) {
+		if !field.Has("path") && !field.Has("reader") && !slices.Contains([]string{"graphs_seed", "arrivals.load", keyMaxQueue}, field.Key) {
 			f.Settings[field.Key] = field.String()
 		}
 	}
@@ -95,7 +100,7 @@ func (f Fingerprint) Difference(wanted Fingerprint) string {
 	own := DefaultSettings().Fingerprint().Settings
 	maps.Copy(own, f.Settings)
 	// These come last, since they follow from many of the others.
-	last := []string{keyLink, keyRate, keyBestRun, keyUsers, keyWarmup, keyDepth}
+	last := []string{keyLink, keyBackhaul, keyRate, keyBestRun, keyUsers, keyWarmup, keyDepth}
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(own)), func(key string) bool { return slices.Contains(last, key) })
 	for _, key := range append(keys, last...) {
 		if want, compared := wanted.Settings[key]; compared && own[key] != want {

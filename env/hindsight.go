@@ -26,6 +26,8 @@ import (
 // must not be Training, where the policy decides how long an episode lasts.
 func HindsightBounds(ctx context.Context, sc *Scenario, ev Evaluation) ([]float64, error) {
 	switch {
+	case sc.rules.tasks:
+		return nil, errNoGrants
 	case ev.Episodes < 1:
 		return nil, fmt.Errorf("the number of episodes must be at least 1, not %d", ev.Episodes)
 	case ev.Phase == Training:
@@ -137,8 +139,8 @@ func (sc *Scenario) hindsightOptions(p *Profile, site int) (options []hindsight.
 // eachUser visits the users that count. Those of the warm-up, and those who come after
 // the last, are left out: they can only take room from these.
 func (h *hindsightTask) eachUser(ctx context.Context, episode int, visit func(*User) error) error {
-	source, warmup := newSource(h.sc), h.sc.settings.Episode.Warmup
-	for source.reset(Seed{h.ev.Phase, h.ev.Seed, episode}); source.next.ID < warmup+h.users; source.advance() {
+	source, warmup := h.sc.NewSource(), h.sc.settings.Episode.Warmup
+	for source.Reset(Seed{h.ev.Phase, h.ev.Seed, episode}); source.next.ID < warmup+h.users; source.advance() {
 		if source.next.ID%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}

@@ -20,12 +20,14 @@ type Users struct {
 	LinkFactor   []float64 `yaml:"link_factor" zero:"auto" doc:"factors on the link's speed, of which each user draws one for each site; auto is 1"`
 	SNR          *float64  `yaml:"snr_db" zero:"none" doc:"mean signal-to-noise ratio in dB; Rayleigh fading then gives the link factors, in bit/s/Hz"`
 	FadingLevels int       `yaml:"fading_levels" doc:"equally likely link factors that fading is cut into"`
+	Devices      int       `yaml:"devices" json:",omitempty" zero:"none" doc:"task model: lasting devices, whose cores and radio their users share; none gives each user its own"`
 }
 
 // The limits on kinds of user. The number of tables has a limit of its own.
 const (
 	maxDeviceSpeeds = 16
 	maxLinkFactors  = 16
+	maxDevices      = 100_000
 
 	defaultFadingLevels = 3
 )
@@ -35,6 +37,7 @@ func (u Users) validate() error {
 		validateList("users.device_speed", u.DeviceSpeed, maxDeviceSpeeds),
 		validateList("users.link_factor", u.LinkFactor, maxLinkFactors),
 		check.Between("users.fading_levels", cmp.Or(u.FadingLevels, defaultFadingLevels), 1, maxLinkFactors),
+		check.Between("users.devices", cmp.Or(u.Devices, 1), 1, maxDevices),
 	)
 	switch {
 	case err != nil || u.SNR == nil:
@@ -176,12 +179,18 @@ func nearestIndex(values []float64, x float64) (nearest int) {
 type kindArena struct {
 	blocks [][]Kind
 	used   int
+	free   []*Kind // handed back
 }
 
-func (a *kindArena) reset() { a.used = 0 }
+func (a *kindArena) reset() { a.used, a.free = 0, a.free[:0] }
 
 func (a *kindArena) new(sites int) *Kind {
 	const size = 256
+	if last := len(a.free) - 1; last >= 0 {
+		kind := a.free[last]
+		a.free = a.free[:last]
+		return kind
+	}
 	if a.used == size*len(a.blocks) {
 		block, tables := make([]Kind, size), make([]uint8, size*sites)
 		for i := range block {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // mix is how often users have each graph, with the capacity that follows from that.
@@ -35,11 +37,15 @@ func (sc *Scenario) newMix(weights []float64) *mix {
 	}
 	for i, p := range sc.profiles {
 		weights[i] /= total
-		if weights[i] > 0 {
+		if weights[i] > 0 && !sc.rules.tasks {
 			m.classes = append(m.classes, sc.classesOf(p, weights[i])...)
 		}
 	}
-	m.findRates()
+	if sc.rules.tasks {
+		m.capacity, m.highestRate = sc.taskCapacity(m), sc.highestTaskRate(m)
+	} else {
+		m.findRates()
+	}
 	return m
 }
 
@@ -73,10 +79,19 @@ func (m *mix) mean(f func(*Profile) float64) float64 {
 // two parts of a trace that names its graphs each have a mix of their own.
 func (sc *Scenario) weigh() {
 	if t := sc.trace; t != nil && t.graphs != nil {
-		sc.all, sc.training, sc.testing = sc.mixOf(t.graphs), sc.mixOf(t.graphs[:t.Split]), sc.mixOf(t.graphs[t.Split:])
+		sc.all = sc.mixOf(t.graphs)
+		sc.training, sc.testing = sc.all, sc.all
+		sc.cumulative = floats.CumSum(make([]float64, len(sc.profiles)), sc.all.weights) // for a trace that is scored whole
+		if t.Split > 0 {
+			sc.training, sc.testing = sc.mixOf(t.graphs[:t.Split]), sc.mixOf(t.graphs[t.Split:])
+		}
 	} else {
 		sc.all = sc.drawnMix()
 		sc.training, sc.testing = sc.all, sc.all
+	}
+	if sc.rules.tasks {
+		sc.scale = sc.taskScale(sc.training)
+		return
 	}
 	if sc.trace != nil && sc.trace.Kinds != nil {
 		sc.testing = sc.withNamedKinds(sc.testing)

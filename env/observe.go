@@ -11,6 +11,9 @@ import (
 //
 // A graph's reference grant is the one that takes least of the pool among those
 // that gain at least half of what the largest gains over the smallest.
+//
+// In the task model Time and Hold are the mean critical path on a mean core of the sites,
+// and Gap is that at capacity.
 type Scale struct {
 	Time float64 // the mean cost over all cells of all tables
 	Hold float64 // the mean hold time of the reference grants

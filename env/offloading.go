@@ -13,6 +13,9 @@ import (
 // the site. It has the same users, and no plan of it is better, so the bounds hold for it.
 // If the planner uses every grant, it is sc itself.
 func (sc *Scenario) Offloading(ctx context.Context) (*Scenario, error) {
+	if sc.rules.tasks {
+		return nil, errNoGrants
+	}
 	unused := func(cell plan.Cell) bool { return cell.HoldTime == 0 }
 	hasUnused := func(t *plan.Table) bool { return slices.ContainsFunc(t.Cells, unused) }
 	other := *sc

@@ -2,7 +2,10 @@ package env
 
 import "github.com/allot-rl/allot/graphs/plan"
 
-// Outcome is what came of one decision.
+// Outcome is what came of one decision for a grant, or of one user of the task model. There
+// a user has no grant, site, lead time or hold time. Its wait is the time that its critical
+// path spent waiting for cores and links, Start is its arrival plus that, and the rest of its
+// response is its run time.
 type Outcome struct {
 	User
 	Grant            // zero for a user who ran locally
@@ -38,8 +41,13 @@ func (o *Outcome) Missed() bool { return o.Profile.Late(o.Response()) }
 // and its penalty.
 func (o *Outcome) TotalCost() float64 { return o.Wait() + o.Cost + o.Penalty }
 
-// Planned is the option's cell of the table, without the user's noise.
-func (o *Outcome) Planned() plan.Cell { return *o.cell(o.Site, o.Grant) }
+// Planned is the option's cell of the table, without the user's noise. The task model has none.
+func (o *Outcome) Planned() plan.Cell {
+	if o.Profile.Table == nil {
+		return plan.Cell{}
+	}
+	return *o.cell(o.Site, o.Grant)
+}
 
 // fill sets what follows from a booking's option and its user's noise.
 func (o *Outcome) fill(b *Booking) {

@@ -1,10 +1,14 @@
 package env
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/allot-rl/allot/internal/minheap"
+)
 
 // overflow is a site's users past queue.depth. Their starts are estimates.
 type overflow struct {
-	order  heap[int] // by rank and ID; the values index users
+	order  minheap.Heap[int] // by rank and ID; the values index users
 	users  []Booking
 	vacant []int // in users
 	// By ID, the indexes in users. It is made when first needed, since it costs more
@@ -40,7 +44,7 @@ func (o *overflow) add(b *Booking) {
 		}
 		o.users = append(o.users, *b)
 	}
-	o.order.push(b.rank, b.ID, i)
+	o.order.Push(b.rank, b.ID, i)
 	if o.indexed {
 		o.index[b.ID] = i
 	}
@@ -51,7 +55,7 @@ func (o *overflow) add(b *Booking) {
 func (o *overflow) user(id int) *Booking {
 	if !o.indexed {
 		for _, entry := range o.order {
-			o.index[entry.id] = entry.value
+			o.index[entry.ID] = entry.Value
 		}
 		o.indexed = true
 	}
@@ -63,12 +67,12 @@ func (o *overflow) user(id int) *Booking {
 
 // find is a user's number for remove, or -1. The first in the order has 0.
 func (o *overflow) find(id int) int {
-	return slices.IndexFunc(o.order, func(entry heapEntry[int]) bool { return entry.id == id })
+	return slices.IndexFunc(o.order, func(entry minheap.Entry[int]) bool { return entry.ID == id })
 }
 
 // remove returns a booking that holds until the next add.
 func (o *overflow) remove(number int) *Booking {
-	i := o.order.remove(number)
+	i := o.order.Remove(number)
 	b := &o.users[i]
 	delete(o.index, b.ID)
 	o.vacant = append(o.vacant, i)

@@ -10,7 +10,8 @@ import (
 
 // Profile is a graph with all that a policy needs to know of it. It is shared
 // and must not be changed. Where sites or users differ, a user's Profile is that of
-// the nominal platform, and [User.At] gives the one that holds at a site.
+// the nominal platform, and [User.At] gives the one that holds at a site. In the task model
+// it has no table and no grants.
 type Profile struct {
 	Index int // in the scenario's library, or -1 for a graph from elsewhere
 	Graph *graphs.Graph
@@ -71,17 +72,22 @@ func (p *Profile) penalty(response, missWeight float64) float64 {
 	return 0
 }
 
+// deadline takes bestRun for a graph whose best run time the settings lack.
+func (sc *Scenario) deadline(index int, g *graphs.Graph, bestRun float64) float64 {
+	o := &sc.settings.Objective
+	if o.BestRunTimes != nil && index >= 0 {
+		bestRun = o.BestRunTimes[index]
+	}
+	return cmp.Or(g.Deadline, o.Deadline, o.DeadlineFactor*bestRun)
+}
+
 func (sc *Scenario) newProfile(index int, g *graphs.Graph, tableOn func(plan.Platform) *plan.Table) *Profile {
 	type variant struct {
 		table *plan.Table
 		pool  Pool
 	}
-	nominal := variant{tableOn(sc.settings.Platform), sc.pool}
-	bestRun := bestRunTime(nominal.table)
-	if given := sc.settings.Objective.BestRunTimes; given != nil && index >= 0 {
-		bestRun = given[index]
-	}
-	deadline := cmp.Or(g.Deadline, sc.settings.Objective.Deadline, sc.settings.Objective.DeadlineFactor*bestRun)
+	nominal := variant{tableOn(sc.nominal), sc.pool}
+	deadline := sc.deadline(index, g, bestRunTime(nominal.table))
 
 	made, pinned := map[variant]*Profile{}, !g.CanRunLocally()
 	profile := func(v variant) *Profile {

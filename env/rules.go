@@ -14,8 +14,8 @@ import (
 
 // Queueing says when users are decided for, and in what order they are served.
 type Queueing struct {
-	Decide string `yaml:"decide" oneof:"auto head arrival" optional:"" doc:"when the policy decides; auto is head unless another setting needs arrival"`
-	Order  string `yaml:"order" oneof:"fcfs backfill smallest deadline" optional:"" doc:"which waiting users come first"`
+	Decide string `yaml:"decide" oneof:"auto head arrival tasks" optional:"" doc:"a grant at the head or on arrival, or a place for each task; auto is head unless another setting needs more"`
+	Order  string `yaml:"order" oneof:"fcfs backfill smallest deadline ready" optional:"" doc:"which waiting users come first; ready is for the task model"`
 	Local  bool   `yaml:"local" doc:"running everything on the device is an option"`
 	Depth  int    `yaml:"depth" zero:"auto" doc:"waiting users of a site that hold a booking; auto is 100, and more in a large pool"`
 }
@@ -25,6 +25,7 @@ const defaultDepth, maxDepth = 100, 100_000
 // rules are what a dispatcher needs of the settings.
 type rules struct {
 	onArrival  bool
+	tasks      bool // there are no grants
 	order      order
 	local      bool
 	depth      int
@@ -35,16 +36,16 @@ type rules struct {
 func (s Settings) rules() rules {
 	q := s.Queue
 	return rules{
-		onArrival: s.OnArrival(), order: orders[cmp.Or(q.Order, "fcfs")], local: q.Local,
+		onArrival: s.OnArrival(), tasks: s.Model() == taskModel, order: orders[cmp.Or(q.Order, "fcfs")], local: q.Local,
 		oneUnit: s.Platform.LinkSpeed == plan.Unlimited, missWeight: s.Objective.MissWeight,
 	}
 }
 
 func (r *rules) mayRunLocally(p *Profile) bool { return r.local && !p.pinned }
 
-// OnArrival reports whether the policy decides when a user arrives, and not when it
+// OnArrival reports whether the policy chooses a grant when a user arrives, and not when it
 // reaches the head of the queue.
-func (s Settings) OnArrival() bool { return s.Queue.Decide == "arrival" || s.needsArrival() != "" }
+func (s Settings) OnArrival() bool { return s.Model() == arrivalModel }
 
 // needsArrival names the first setting that has no meaning at the head, if any.
 func (s Settings) needsArrival() string {
@@ -96,7 +97,7 @@ func (sc *Scenario) warnOfRules() {
 	if s.Queue.Order == "deadline" && !sc.HasDeadlines() {
 		sc.options.warn("queue.order is deadline, but no user has one, so it is the same as backfill; set objective.deadline or objective.deadline_factor")
 	}
-	if s.Queue.Local && !s.Platform.HasDevice() {
+	if s.Queue.Local && !s.Platform.HasDevice() && !sc.rules.tasks {
 		sc.options.warn("queue.local lets jobs run on a device, though this platform is a cluster without any")
 	}
 	if s.Users.SNR == nil && cmp.Or(s.Users.FadingLevels, defaultFadingLevels) != defaultFadingLevels {
@@ -115,6 +116,9 @@ func (sc *Scenario) HasDeadlines() bool {
 // users at the same rate, and the same objective, so it shows what deciding on
 // arrival gains. It needs one site and one kind of user.
 func (sc *Scenario) AtHead(ctx context.Context) (*Scenario, error) {
+	if sc.rules.tasks {
+		return nil, errNoGrants
+	}
 	if len(sc.sites) > 1 || sc.kinds.count() > 1 {
 		return nil, errors.New("deciding at the head needs one site and one kind of user")
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/graphs/plan"
 )
 
 // Options are the parts of a scenario that no settings file can hold. All may
@@ -38,8 +39,9 @@ type Scenario struct {
 	noisy      bool
 	offloading bool // made by [Scenario.Offloading]
 	rules      rules
-	pool       Pool   // of all sites together
-	sites      []Site // with nothing left out
+	nominal    plan.Platform // as plans see it
+	pool       Pool          // of all sites together
+	sites      []Site        // with nothing left out
 	kinds      kinds
 	tables     tables
 	profiles   []*Profile
@@ -50,10 +52,12 @@ type Scenario struct {
 
 	all, training, testing *mix // they differ only on a trace that names its graphs
 	scale                  Scale
+	enoughUsers            int                // for an episode to show the long run
 	inputs                 func() Fingerprint // of the graphs and the trace, worked out when first needed
 }
 
-// NewScenario reads what the settings name and plans the tables.
+// NewScenario reads what the settings name and plans the tables. The task model plans
+// only those that objective.deadline_factor needs.
 func NewScenario(ctx context.Context, s Settings, o Options) (*Scenario, error) {
 	return build(ctx, s, o, nil)
 }
@@ -80,6 +84,7 @@ func LoadLibrary(s Settings, o Options) ([]*graphs.Graph, Settings, error) {
 	}
 	s.deriveLink(library)
 	s.deriveGrid(o)
+	s.deriveBackhaul()
 	return library, s, nil
 }
 
@@ -113,6 +118,7 @@ func build(ctx context.Context, s Settings, o Options, old *Scenario) (*Scenario
 	}
 	sc.classic, sc.noisy = s.Episode.Rules == "classic", s.RuntimeNoise > 0
 	sc.rules, sc.pool, sc.sites, sc.kinds = s.rules(), s.wholePool(), s.sites(), s.kinds()
+	sc.nominal = s.nominalPlatform()
 	if old != nil {
 		sc.only = old.only
 	}
@@ -132,7 +138,9 @@ func build(ctx context.Context, s Settings, o Options, old *Scenario) (*Scenario
 		return nil, err
 	}
 	sc.deriveEpisode()
-	sc.deriveDepth()
+	if !sc.rules.tasks {
+		sc.deriveDepth()
+	}
 	sc.warnOfRules()
 	sc.inputs = sync.OnceValue(sc.hashInputs)
 	return sc, nil
@@ -147,6 +155,9 @@ func (sc *Scenario) check(library []*graphs.Graph) error {
 		}
 		if t.graphs != nil && sc.only != nil {
 			return errNamedGraphs
+		}
+		if t.Kinds != nil && s.Users.Devices > 0 {
+			return errors.New("the trace names each user's kind, but under users.devices a user has its device's; leave out one of the two")
 		}
 	}
 	return cmp.Or(sc.checkSize(len(library)), s.checkMissWeight(library), s.checkAutoLink(library))

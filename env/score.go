@@ -2,14 +2,14 @@ package env
 
 import (
 	"math"
-	"slices"
 	"unique"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Means sum up the users that count in one episode.
+// Means sum up the users that count in one episode. In the task model the shares of places count
+// tasks, a grant's part is taken by what the tasks use, and bandwidth is that of the busier direction.
 type Means struct {
 	Response, Wait, RunTime, Energy float64
 	Cost                            float64 // the objective: response, weighted energy and penalties
@@ -35,8 +35,8 @@ type SiteMeans struct {
 }
 
 type siteList struct {
-	n     int
-	means [maxSites]SiteMeans
+	first SiteMeans
+	rest  unique.Handle[siteList]
 }
 
 // Sites has the figures of each site, in the order of [Scenario.Sites]. Their shares
@@ -45,8 +45,11 @@ func (m Means) Sites() []SiteMeans {
 	if m.sites == (unique.Handle[siteList]{}) {
 		return []SiteMeans{{1 - m.Local, m.CoreUse, m.BandwidthUse}}
 	}
-	list := m.sites.Value()
-	return slices.Clone(list.means[:list.n])
+	var sites []SiteMeans
+	for list := m.sites; list != (unique.Handle[siteList]{}); list = list.Value().rest {
+		sites = append(sites, list.Value().first)
+	}
+	return sites
 }
 
 // Score has the means of each episode of an evaluation.
@@ -108,31 +111,24 @@ func NewEstimate(values []float64) Estimate {
 	return Estimate{mean, mean - half, mean + half}
 }
 
-// tally adds up an episode as it is played.
-type tally struct {
+// Tally adds up the users that count in an episode, in any order. Only a simulator needs it.
+type Tally struct {
 	first, users int // the ID of the first user who counts, and how many do
-	n            int // served so far
+	n            int // added so far
 	sum          Means
 	inThird      [3]int
-	atSite       [maxSites]int
 
-	since, end                float64       // the first decision that counts, and the one after the last
-	use                       [maxSites]Use // each site's at the first
-	firstArrival, lastArrival float64
-	lastRelease               float64
+	rate, firstArrival, lastArrival float64
 }
 
-func (t *tally) begin(e *Env) {
-	t.since, t.firstArrival = e.d.state.now, e.d.state.Head().Arrival
-	e.readUse(t.use[:])
+// Tally returns an empty one for the source's episode.
+func (s *Source) Tally() Tally {
+	warmup := s.sc.settings.Episode.Warmup
+	return Tally{first: warmup, users: s.users - warmup, rate: s.rate}
 }
 
-func (t *tally) decided(o *Outcome) {
-	t.sum.Return += o.Reward
-	t.lastArrival = o.Arrival
-}
-
-func (t *tally) served(o *Outcome) {
+// Add counts a user.
+func (t *Tally) Add(o *Outcome) {
 	m, wait := &t.sum, o.Wait()
 	m.Wait += wait
 	m.RunTime += o.RunTime
@@ -141,39 +137,65 @@ func (t *tally) served(o *Outcome) {
 	if o.Missed() {
 		m.Missed++
 	}
-	if o.Site == NoSite {
-		m.Local++
-	} else {
-		t.atSite[o.Site]++
-	}
-	m.CoreTime += float64(o.Cores) * o.HoldTime
-	m.BandwidthTime += float64(o.Bandwidth) * o.HoldTime
 	third := uint32(3*(o.ID-t.first)) / uint32(t.users)
 	m.WaitByThird[third] += wait
 	t.inThird[third]++
-	t.lastRelease = max(t.lastRelease, o.Start+o.HoldTime)
 	t.n++
+	if o.ID == t.first {
+		t.firstArrival = o.Arrival
+	}
+	t.lastArrival = max(t.lastArrival, o.Arrival)
 }
 
-func (t *tally) means(e *Env) Means {
+// Means has the figures that follow from the users' times and costs, and those given of the sites.
+func (t *Tally) Means(sites []SiteMeans) Means {
 	m, n := t.sum, float64(max(t.n, 1))
-	cores, bandwidth := float64(e.sc.pool.Cores), float64(e.sc.pool.Bandwidth)
 	m.Response, m.Cost = (m.Wait+m.RunTime)/n, (m.Wait+m.Cost)/n
-	m.Wait, m.RunTime, m.Energy, m.Missed, m.Local = m.Wait/n, m.RunTime/n, m.Energy/n, m.Missed/n, m.Local/n
-	m.CoreTime, m.BandwidthTime = m.CoreTime/n/cores, m.BandwidthTime/n/bandwidth
-	m.Gap = 1 / e.source.rate
+	m.Wait, m.RunTime, m.Energy, m.Missed = m.Wait/n, m.RunTime/n, m.Energy/n, m.Missed/n
+	m.Gap = 1 / t.rate
 	if t.n > 1 {
 		m.Gap = (t.lastArrival - t.firstArrival) / (n - 1)
 	}
-	t.addUse(&m, e)
 	for i, users := range t.inThird {
 		m.WaitByThird[i] /= float64(max(users, 1))
+	}
+	for i := len(sites) - 1; i >= 0 && len(sites) > 1; i-- {
+		m.sites = unique.Make(siteList{sites[i], m.sites})
 	}
 	return m
 }
 
-// addUse sets the use of the whole pool, and the figures of each site.
-func (t *tally) addUse(m *Means, e *Env) {
+// tally also adds up the grants.
+type tally struct {
+	Tally
+	local  int
+	atSite [maxSites]int
+	held   Use
+
+	lastRelease float64
+
+	since, end float64       // the first decision that counts, and the one after the last
+	use        [maxSites]Use // each site's at the first
+}
+
+func (t *tally) begin(e *Env) {
+	t.since = e.d.state.now
+	e.readUse(t.use[:])
+}
+
+func (t *tally) served(o *Outcome) {
+	t.Add(o)
+	t.lastRelease = max(t.lastRelease, o.Start+o.HoldTime)
+	if o.Site == NoSite {
+		t.local++
+	} else {
+		t.atSite[o.Site]++
+	}
+	t.held.Cores += float64(o.Cores) * o.HoldTime
+	t.held.Bandwidth += float64(o.Bandwidth) * o.HoldTime
+}
+
+func (t *tally) means(e *Env) Means {
 	share := func(use float64, pool int) float64 {
 		if t.end == t.since {
 			return 0
@@ -181,15 +203,17 @@ func (t *tally) addUse(m *Means, e *Env) {
 		return min(max(use/(t.end-t.since)/float64(pool), 0), 1)
 	}
 	var all Use
-	list := siteList{n: len(e.used)}
+	var sites [maxSites]SiteMeans
+	n, pool := float64(max(t.n, 1)), e.sc.pool
 	for i, at := range e.sc.sites {
 		use := e.used[i]
 		cores, bandwidth := use.Cores-t.use[i].Cores, use.Bandwidth-t.use[i].Bandwidth
-		list.means[i] = SiteMeans{float64(t.atSite[i]) / float64(max(t.n, 1)), share(cores, at.Cores), share(bandwidth, at.Bandwidth)}
+		sites[i] = SiteMeans{float64(t.atSite[i]) / n, share(cores, at.Cores), share(bandwidth, at.Bandwidth)}
 		all = Use{all.Cores + cores, all.Bandwidth + bandwidth}
 	}
-	m.CoreUse, m.BandwidthUse = share(all.Cores, e.sc.pool.Cores), share(all.Bandwidth, e.sc.pool.Bandwidth)
-	if list.n > 1 {
-		m.sites = unique.Make(list)
-	}
+	m := t.Means(sites[:len(e.used)])
+	m.Local = float64(t.local) / n
+	m.CoreTime, m.BandwidthTime = t.held.Cores/n/float64(pool.Cores), t.held.Bandwidth/n/float64(pool.Bandwidth)
+	m.CoreUse, m.BandwidthUse = share(all.Cores, pool.Cores), share(all.Bandwidth, pool.Bandwidth)
+	return m
 }

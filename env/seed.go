@@ -8,7 +8,8 @@ import (
 // Phase says what an episode is for. No two phases share any users.
 type Phase int
 
-// The phases. Of a trace, Testing replays the later part and the others the earlier.
+// The phases. Of a trace, Testing replays the later part and the others the earlier,
+// or Poisson arrivals at its rate if arrivals.train_share is 0.
 const (
 	Testing    Phase = iota // the figures that are reported
 	Training                // the only phase in which a long queue ends an episode
@@ -30,6 +31,7 @@ const (
 	noiseStream
 	policyStream
 	kindStream
+	deviceStream
 )
 
 // key differs for any two seeds or streams, so their numbers never overlap.

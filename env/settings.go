@@ -18,13 +18,14 @@ type Settings struct {
 	Reading      format.Options `yaml:",inline"`
 	Platform     plan.Platform  `yaml:"platform"`
 	Pool         Pool           `yaml:"pool"`
-	Sites        []Site         `yaml:"sites" zero:"auto" doc:"list of {name, cores, bandwidth, edge_speed, link_factor, startup_delay}; auto is one, from pool and platform"`
+	Sites        []Site         `yaml:"sites" zero:"auto" doc:"list of {name, cores, bandwidth, edge_speed, link_factor, startup_delay, latency, count}; auto is one, from pool and platform"`
 	Users        Users          `yaml:"users"`
 	Queue        Queueing       `yaml:"queue"`
+	Tasks        Placing        `yaml:"tasks"`
 	Arrivals     Arrivals       `yaml:"arrivals"`
 	Episode      Episode        `yaml:"episode"`
 	Objective    Objective      `yaml:"objective"`
-	RuntimeNoise float64        `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time"`
+	RuntimeNoise float64        `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time, or in the task model on each task's"`
 
 	// Derived has the keys, such as "arrivals.rate", whose values a scenario derived.
 	Derived []string `yaml:"-" json:"-"`
@@ -51,8 +52,9 @@ func DefaultSettings() Settings {
 		Pool:     Pool{Cores: 40, Bandwidth: 60, MaxCores: 10, MaxBandwidth: 10},
 		Users:    Users{FadingLevels: defaultFadingLevels},
 		Queue:    Queueing{Decide: "auto", Order: "fcfs"},
+		Tasks:    Placing{When: "arrival", Sequence: "rank"},
 		Arrivals: Arrivals{Process: "poisson", Load: Exactly(0.6), TrainShare: 0.6},
-		Episode:  Episode{Users: defaultUsers, MaxQueue: 300, Rules: "standard", AutoUsers: true, AutoWarmup: true},
+		Episode:  Episode{Users: defaultUsers, MaxQueue: defaultMaxQueue, Rules: "standard", AutoUsers: true, AutoWarmup: true, AutoMaxQueue: true},
 	}
 }
 
@@ -78,6 +80,8 @@ func (s Settings) Validate() error {
 		check.Between("runtime_noise", s.RuntimeNoise, 0, 3),
 		s.Users.validate(),
 		s.Reading.Validate(),
+		s.validateModel(),
+		s.validateSiteCount(),
 	)
 	for _, time := range s.Objective.BestRunTimes {
 		err = cmp.Or(err, check.Between(keyBestRun, time, 0, math.MaxFloat64))
@@ -101,11 +105,21 @@ func (s Settings) Validate() error {
 func (s Settings) Planner() plan.Planner {
 	largest := s.largestGrant()
 	return plan.Planner{
-		Platform:     s.Platform,
+		Platform:     s.nominalPlatform(),
 		EnergyWeight: s.Objective.EnergyWeight,
 		MaxCores:     min(s.Pool.MaxCores, largest.Cores),
 		MaxBandwidth: min(s.Pool.MaxBandwidth, largest.Bandwidth),
 	}
+}
+
+// nominalPlatform is the platform without what no plan may depend on.
+func (s Settings) nominalPlatform() plan.Platform {
+	p := s.Platform
+	p.Latency, p.BackhaulSpeed = 0, 0
+	if s.Model() == taskModel && slices.Contains([]string{"run", "compute", "use"}, p.Hold) {
+		p.Hold = DefaultSettings().Platform.Hold
+	}
+	return p
 }
 
 // clone returns settings that share no list with these.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
 	"github.com/allot-rl/allot/internal/check"
 )
@@ -20,30 +21,46 @@ type Site struct {
 	EdgeSpeed    float64  `yaml:"edge_speed" unit:"speed"`
 	LinkFactor   float64  `yaml:"link_factor"` // on platform.link_speed
 	StartupDelay *float64 `yaml:"startup_delay"`
+	Latency      *float64 `yaml:"latency" json:",omitempty"` // only the task model has one
+	Count        int      `yaml:"count" json:",omitempty"`   // of copies, named NAME-1, NAME-2 and so on if more than one
 }
 
 const (
-	maxSites    = 64
-	maxPoolSize = 1_000_000 // cores, or units, of one site
+	maxSites     = 64 // with grants
+	maxTaskSites = 1024
+	maxPoolSize  = 1_000_000 // cores, or units, of one site
 
 	onlySite = "edge" // the name of the site of settings that list none
 )
 
-// sites lists the sites with nothing left out.
-func (s Settings) sites() []Site {
-	sites := slices.Clone(s.Sites)
-	if sites == nil {
-		sites = []Site{{Name: onlySite}}
+// sites lists the sites with nothing left out, and each copy by itself.
+func (s Settings) sites() (sites []Site) {
+	given, tasks := s.Sites, s.Model() == taskModel
+	if given == nil {
+		given = []Site{{Name: onlySite}}
 	}
-	for i := range sites {
-		at := &sites[i]
+	for i, at := range given {
 		at.Name = cmp.Or(at.Name, fmt.Sprint("site", i+1))
 		at.Cores, at.Bandwidth = cmp.Or(at.Cores, s.Pool.Cores), cmp.Or(at.Bandwidth, s.Pool.Bandwidth)
 		at.Bandwidth = s.units(at.Cores, at.Bandwidth)
 		at.EdgeSpeed, at.LinkFactor = cmp.Or(at.EdgeSpeed, s.Platform.EdgeSpeed), cmp.Or(at.LinkFactor, 1)
 		at.StartupDelay = new(*cmp.Or(at.StartupDelay, &s.Platform.StartupDelay))
+		if tasks {
+			at.Latency = new(*cmp.Or(at.Latency, &s.Platform.Latency))
+		}
+		sites = append(sites, at.copies()...)
 	}
 	return sites
+}
+
+func (at Site) copies() []Site {
+	count := min(max(at.Count, 1), maxTaskSites) // settings that are not yet validated may ask for any number
+	at.Count = 0
+	copies := slices.Repeat([]Site{at}, count)
+	for i := 0; i < count && count > 1; i++ {
+		copies[i].Name = fmt.Sprint(at.Name, "-", i+1)
+	}
+	return copies
 }
 
 // SiteNames lists the names that the sites will have.
@@ -54,27 +71,44 @@ func (s Settings) SiteNames() (names []string) {
 	return names
 }
 
-func (s Settings) validateSites() error {
-	switch {
-	case s.Sites == nil:
-		return nil
-	case len(s.Sites) == 0:
-		return errors.New("sites is an empty list; give at least one site")
-	case len(s.Sites) > maxSites:
-		return fmt.Errorf("sites has %d sites; the limit is %d", len(s.Sites), maxSites)
-	}
-	var names []string
-	for _, at := range s.sites() {
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, at.Name) }) {
-			return fmt.Errorf("sites has two sites with the name %q", at.Name)
+func (s Settings) validateSiteCount() error {
+	count := 0
+	for _, at := range s.Sites {
+		if err := check.Between("a site's count", cmp.Or(at.Count, 1), 1, maxTaskSites); err != nil {
+			return fmt.Errorf("sites has a fault: %w", err)
 		}
-		names = append(names, at.Name)
+		count += max(at.Count, 1)
+	}
+	switch {
+	case s.Sites != nil && count == 0:
+		return errors.New("sites is an empty list; give at least one site")
+	case count > maxTaskSites || count > maxSites && s.Model() != taskModel:
+		return fmt.Errorf("sites has %d sites; the limit is %d with grants, and %d in the task model", count, maxSites, maxTaskSites)
+	}
+	return nil
+}
+
+func (s Settings) validateSites() error {
+	if s.Sites == nil {
+		return nil
+	}
+	taken, tasks := map[string]bool{}, s.Model() == taskModel
+	for _, at := range s.sites() {
+		name := strings.ToLower(at.Name)
+		switch {
+		case taken[name]:
+			return fmt.Errorf("sites has two sites with the name %q", at.Name)
+		case tasks && name == string(graphs.OnDevice):
+			return fmt.Errorf("sites has a site with the name %q, which in the task model is the user's own place", at.Name)
+		}
+		taken[name] = true
 		err := cmp.Or(
 			check.Between("cores", at.Cores, 1, maxPoolSize),
 			check.Between("bandwidth", at.Bandwidth, 1, maxPoolSize),
 			check.Positive("edge_speed", at.EdgeSpeed),
 			check.Positive("link_factor", at.LinkFactor),
 			check.Between("startup_delay", *at.StartupDelay, 0, huge),
+			check.Between("latency", *cmp.Or(at.Latency, new(0.0)), 0, huge),
 		)
 		if err != nil {
 			return fmt.Errorf("sites has a fault in %q: %w", at.Name, err)
@@ -118,11 +152,15 @@ func (s Settings) largestGrant() Grant {
 	return g
 }
 
-// Sites lists the sites with nothing left out. Settings without any have one, named edge.
+// Sites lists the sites with nothing left out, and each copy by itself. Settings without any
+// have one, named edge.
 func (sc *Scenario) Sites() []Site {
 	sites := slices.Clone(sc.sites)
-	for i := range sites {
-		sites[i].StartupDelay = new(*sites[i].StartupDelay)
+	for i, at := range sites {
+		sites[i].StartupDelay = new(*at.StartupDelay)
+		if at.Latency != nil {
+			sites[i].Latency = new(*at.Latency)
+		}
 	}
 	return sites
 }

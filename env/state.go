@@ -9,8 +9,12 @@ type User struct {
 	Profile *Profile
 	Kind    *Kind // nil where all users are of one kind
 
-	noise float64 // the simulator's factor on its times, which no policy sees
+	noise  float64 // the simulator's factor on its times, which no policy sees
+	device int     // its lasting device's number + 1, or 0
 }
+
+// Device is the number of the user's lasting device, from 0, if users.devices gives it one.
+func (u User) Device() (number int, lasting bool) { return u.device - 1, u.device > 0 }
 
 // history is how many arrival times a state remembers; a power of two.
 const history = 256
@@ -78,7 +82,7 @@ func (s *State) Waiting() []User {
 			s.waiting = append(s.waiting, b.User)
 		}
 		for _, entry := range at.overflow.order {
-			s.waiting = append(s.waiting, at.overflow.users[entry.value].User)
+			s.waiting = append(s.waiting, at.overflow.users[entry.Value].User)
 		}
 	}
 	return s.waiting

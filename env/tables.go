@@ -20,7 +20,7 @@ const (
 
 // platform is what a user of one kind meets at a site.
 func (sc *Scenario) platform(site, kind int) plan.Platform {
-	p, at, links := sc.settings.Platform, sc.sites[site], sc.kinds.linkFactors
+	p, at, links := sc.nominal, sc.sites[site], sc.kinds.linkFactors
 	p.EdgeSpeed, p.StartupDelay, p.DeviceSpeed = at.EdgeSpeed, *at.StartupDelay, sc.kinds.deviceSpeeds[kind/len(links)]
 	if p.LinkSpeed != plan.Unlimited {
 		p.LinkSpeed *= at.LinkFactor * links[kind%len(links)]
@@ -37,9 +37,9 @@ func (sc *Scenario) Planner(u User, site int) plan.Planner {
 	return planner
 }
 
-// platforms lists the distinct platforms, the nominal one first.
-func (sc *Scenario) platforms() []plan.Platform {
-	platforms := []plan.Platform{sc.settings.Platform}
+// Platforms lists the distinct platforms that a user may meet at a site, the nominal one first.
+func (sc *Scenario) Platforms() []plan.Platform {
+	platforms := []plan.Platform{sc.nominal}
 	seen := map[plan.Platform]bool{platforms[0]: true}
 	for site := range sc.sites {
 		for kind := range sc.kinds.count() {
@@ -54,8 +54,22 @@ func (sc *Scenario) platforms() []plan.Platform {
 // tables has a library's tables on each platform.
 type tables map[plan.Platform][]*plan.Table
 
+// planned lists the platforms whose tables the scenario needs.
+func (sc *Scenario) planned() []plan.Platform {
+	switch {
+	case !sc.rules.tasks:
+		return sc.Platforms()
+	case sc.settings.Objective.DeadlineFactor > 0:
+		return []plan.Platform{sc.nominal}
+	}
+	return nil
+}
+
 func (sc *Scenario) checkSize(graphs int) error {
-	if n, cells := len(sc.platforms()), graphs*sc.pool.Actions(); n > maxPlatforms || n > 1 && n*cells > maxCells {
+	if sc.rules.tasks {
+		return nil
+	}
+	if n, cells := len(sc.Platforms()), graphs*sc.pool.Actions(); n > maxPlatforms || n > 1 && n*cells > maxCells {
 		return fmt.Errorf("the sites and kinds of user make %d platforms, which for %d graphs are %d tables of %d cells in all; "+
 			"the limits are %d platforms and %d cells", n, graphs, n*graphs, n*cells, maxPlatforms, maxCells)
 	}
@@ -69,7 +83,7 @@ func (sc *Scenario) checkSize(graphs int) error {
 // planTables plans the library's tables that known lacks.
 func (sc *Scenario) planTables(ctx context.Context, library []*graphs.Graph, known tables) (tables, error) {
 	all, o := tables{}, sc.options
-	missing := slices.DeleteFunc(sc.platforms(), func(p plan.Platform) bool {
+	missing := slices.DeleteFunc(sc.planned(), func(p plan.Platform) bool {
 		all[p] = known[p]
 		return all[p] != nil
 	})
@@ -104,6 +118,10 @@ func (sc *Scenario) reusable(s Settings) tables {
 func (sc *Scenario) profile(library []*graphs.Graph) {
 	sc.profiles = make([]*Profile, len(library))
 	for i, g := range library {
+		if sc.rules.tasks {
+			sc.profiles[i] = &Profile{Index: i, Graph: g, Deadline: sc.deadline(i, g, 0), pinned: !g.CanRunLocally()}
+			continue
+		}
 		sc.profiles[i] = sc.newProfile(i, g, func(p plan.Platform) *plan.Table { return sc.tables[p][i] })
 	}
 }

@@ -22,7 +22,7 @@ const rateSpread = 1.6
 type Trace struct {
 	Times  []float64 // from the first arrival, as recorded
 	Graphs []string  // each arrival's graph, or nil
-	Split  int       // the first row of the later part
+	Split  int       // the first row of the later part; 0 if the whole trace is scored
 	// Kinds has the columns device_speed, link_factor and link_factor_SITE that the
 	// scenario uses, with the site in lower case. An empty cell is 0.
 	Kinds map[string][]float64 `json:",omitempty"`
@@ -96,7 +96,7 @@ func readTrace(s Settings, library []*graphs.Graph, warn func(string)) (*Trace, 
 	for _, site := range o.Sites {
 		t.links = append(t.links, t.Kinds[trace.LinkFactorTo(site)])
 	}
-	if t.Split < 2 || len(times)-t.Split < 2 {
+	if a.TrainShare > 0 && t.Split < 2 || len(times)-t.Split < 2 {
 		return nil, fmt.Errorf("%s has too few arrivals (%d) to train on one part and evaluate on another", a.Trace, len(times))
 	}
 	for _, name := range t.Graphs {
@@ -128,10 +128,10 @@ func cellOf(column []float64, row int) float64 {
 }
 
 // Rates gives the recorded rate of the whole trace, of its earlier part and of its later
-// part. A part that arrives at once counts as of the whole's rate, and a whole that does as of 1.
+// part. A part that arrives at once, or is empty, counts as of the whole's rate, and a whole that does as of 1.
 func (t *Trace) Rates() (whole, earlier, later float64) {
 	whole = rateOf(t.Times, 1)
-	return whole, rateOf(t.Times[:t.Split], whole), rateOf(t.Times[t.Split:], whole)
+	return whole, rateOf(t.Times[:max(t.Split, 1)], whole), rateOf(t.Times[t.Split:], whole)
 }
 
 func rateOf(times []float64, atOnce float64) float64 {

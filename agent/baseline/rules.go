@@ -28,7 +28,7 @@ const (
 // Rules lists all baselines but fixed:C,B and site:NAME, weakest first.
 func Rules() []Rule {
 	always := func(env.Settings) bool { return true }
-	severalSites := func(s env.Settings) bool { return len(s.Sites) > 1 }
+	severalSites := func(s env.Settings) bool { return len(s.SiteNames()) > 1 }
 	return []Rule{
 		{Name: "random", Weak: true, usual: always, make: newRandom},
 		{Name: "threshold-classic", Weak: true, usual: always, make: newThresholdClassic},

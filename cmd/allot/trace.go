@@ -57,7 +57,7 @@ A flag such as --time-unit stands for the setting arrivals.time_unit.`,
 			t, err := trace.Load(args[0], trace.Options{
 				TimeColumn: a.TimeColumn, GraphColumn: a.GraphColumn, CountColumn: a.CountColumn, Rows: a.Rows,
 				TimeUnit: a.TimeUnit, TimeFormat: a.TimeFormat, TimeValues: a.TimeValues, DateOrder: a.DateOrder,
-				Sites: siteNames(chosen.Env.Sites),
+				Sites: siteNames(chosen.Env),
 			}, s.console.Warn)
 			if err != nil {
 				return err
@@ -79,14 +79,11 @@ A flag such as --time-unit stands for the setting arrivals.time_unit.`,
 }
 
 // siteNames is nil unless the settings name all their sites.
-func siteNames(sites []env.Site) (names []string) {
-	for _, at := range sites {
-		if at.Name == "" {
-			return nil
-		}
-		names = append(names, at.Name)
+func siteNames(s env.Settings) []string {
+	if s.Sites == nil || slices.ContainsFunc(s.Sites, func(at env.Site) bool { return at.Name == "" }) {
+		return nil
 	}
-	return names
+	return s.SiteNames()
 }
 
 // traceInfo has its span in seconds, and its rates in arrivals a second.

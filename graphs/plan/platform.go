@@ -19,6 +19,10 @@ type Platform struct {
 	ComputePower float64 `yaml:"compute_power" doc:"power of one busy device core, in watts"`
 	SendPower    float64 `yaml:"send_power" doc:"power of the device while it sends, in watts"`
 	ReceivePower float64 `yaml:"receive_power" doc:"power of the device while it receives, in watts"`
+
+	// Only the task model reads these. Plans leave them out.
+	Latency       float64 `yaml:"latency" json:",omitempty" doc:"task model: time that anything takes between a device and a site, beyond its transfer"`
+	BackhaulSpeed float64 `yaml:"backhaul_speed" json:",omitempty" unit:"speed" zero:"auto" most:"unlimited" doc:"task model: data that passes between two sites in a unit of time; auto is 2 x max_bandwidth x link_speed"`
 }
 
 // HasDevice is false of a plain cluster: a platform that places every task on the

@@ -36,7 +36,7 @@ func (onArrival) Pretrained(s env.Settings) (*models.Checkpoint, error) {
 	switch {
 	case s.Objective.MissWeight > 0:
 		preset = "deadlines"
-	case len(s.Sites) > 1:
+	case len(s.SiteNames()) > 1:
 		preset = "campus"
 	}
 	data, err := pretrained.ReadFile("pretrained/" + preset + ".safetensors")

@@ -57,7 +57,7 @@ func (grants) Check(name string, s env.Settings) error {
 		return nil
 	case name != fcfsPrice:
 		return baseline.Check(name, s)
-	case len(s.Sites) > 1 || len(u.DeviceSpeed) > 1 || len(u.LinkFactor) > 1 || u.SNR != nil && u.FadingLevels != 1:
+	case len(s.SiteNames()) > 1 || len(u.DeviceSpeed) > 1 || len(u.LinkFactor) > 1 || u.SNR != nil && u.FadingLevels != 1:
 		return fmt.Errorf("%s decides at the head of one queue, so it needs one site and one kind of user", name)
 	}
 	return nil

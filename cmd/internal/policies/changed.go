@@ -66,7 +66,7 @@ func changedSettings(name string, e env.Settings, b baseline.Settings) (plain st
 	if err := s.Validate(); err != nil {
 		return "", s, fmt.Errorf("%s: %w", name, err)
 	}
-	if !slices.EqualFunc(s.Env.Sites, e.Sites, func(a, b env.Site) bool { return a.Name == b.Name }) {
+	if !slices.EqualFunc(s.Env.Sites, e.Sites, func(a, b env.Site) bool { return a.Name == b.Name && a.Count == b.Count }) {
 		return "", s, fmt.Errorf("%s: other sites would change the users, who have a link to each; keep the sites' names and order", name)
 	}
 	return plain, s, nil

@@ -50,7 +50,7 @@ func (s Settings) Validate() error {
 }
 
 // Presets names the presets.
-var Presets = []string{"default", "bursty", "small", "classic", "mrlco", "cluster", "booking", "campus", "deadlines"}
+var Presets = []string{"default", "bursty", "small", "classic", "mrlco", "cluster", "booking", "campus", "deadlines", "tasks"}
 
 //go:embed presets
 var presets embed.FS

@@ -110,6 +110,7 @@ func TestPresets(t *testing.T) {
 		"booking":   "queue.order=backfill queue.local=true platform.hold=use",
 		"campus":    "queue.order=backfill queue.local=true platform.hold=use users.snr_db=5",
 		"deadlines": "queue.order=backfill queue.local=true platform.hold=use objective.miss_weight=100",
+		"tasks":     "queue.decide=tasks arrivals.load=0.9 tasks.when=arrival platform.backhaul_speed=auto users.devices=none episode.max_queue=auto",
 	}
 	for _, name := range Presets {
 		s := load(t, Layers{Preset: name})

@@ -113,9 +113,9 @@ func (r *Result) CoresOnly() bool { return r.LinkSpeed == plan.Unlimited }
 
 // withOnePool moves the size of a listed site to pool, which is what the search varies.
 func withOnePool(s env.Settings) (env.Settings, error) {
-	if n := len(s.Sites); n > 1 {
+	if n := len(s.SiteNames()); n > 1 {
 		return s, fmt.Errorf("size finds the pool of one site, but sites lists %d; compare sizes of several with allot sweep", n)
-	} else if n == 1 {
+	} else if s.Sites != nil {
 		site := s.Sites[0]
 		s.Pool.Cores, s.Pool.Bandwidth = cmp.Or(site.Cores, s.Pool.Cores), cmp.Or(site.Bandwidth, s.Pool.Bandwidth)
 		site.Cores, site.Bandwidth = 0, 0
