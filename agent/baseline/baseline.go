@@ -46,6 +46,9 @@ func New(ctx context.Context, name string, sc *env.Scenario, s Settings) (env.Po
 
 // Check returns the error that New would give for a wrong name, at once.
 func Check(name string, s env.Settings) error {
+	if s.Model() == "tasks" {
+		return fmt.Errorf("the policy %s is to give grants, but the scenario is of the task model, which has none", name)
+	}
 	if strings.HasPrefix(name, sitePrefix) {
 		_, err := siteOf(name, s)
 		return err

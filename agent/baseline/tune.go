@@ -18,9 +18,11 @@ const shortEpisode = 250
 
 // tuning names the first tuning episodes that hold about so many users.
 func tuning(sc *env.Scenario, users int) env.Evaluation {
-	episode := sc.Settings().Episode
-	return env.Evaluation{Phase: env.Tuning, Episodes: max(users/max(episode.Warmup+episode.Users, shortEpisode), 1)}
+	return env.Evaluation{Phase: env.Tuning, Episodes: max(users/max(tuningLength(sc), shortEpisode), 1)}
 }
+
+// tuningLength is the number of users in a tuning episode.
+func tuningLength(sc *env.Scenario) int { return sc.NewSource().Reset(env.Seed{Phase: env.Tuning}) }
 
 // An objective gives a candidate's mean cost on some episodes. Several goroutines call it at once.
 type objective[T any] func(ctx context.Context, candidate T, ev env.Evaluation) (float64, error)

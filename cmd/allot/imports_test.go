@@ -42,10 +42,11 @@ var mayImport = map[string][]string{
 	"graphs/format":  {"graphs"},
 	"graphs/plan":    {"graphs"},
 	"env":            {"graphs", "graphs/format", "graphs/plan"},
+	"env/tasks":      {"graphs", "graphs/plan", "env"},
 	"replay":         {},
 	"models":         {},
 	"plots":          {},
-	"agent/baseline": {"graphs", "graphs/plan", "env"},
+	"agent/baseline": {"graphs", "graphs/plan", "env", "env/tasks"},
 	"agent":          {"graphs", "graphs/plan", "env", "replay", "models"},
 }
 

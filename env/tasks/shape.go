@@ -1,0 +1,148 @@
+package tasks
+
+import (
+	"slices"
+
+	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
+	"github.com/allot-rl/allot/internal/minheap"
+)
+
+// outside is the far end of an input or an output, which is on the device.
+const outside = -1
+
+// shape is a graph laid out for the simulator. Its nodes are in the sequence of tasks.sequence,
+// and its arcs in that of their receivers, so that a lower number comes first within a user.
+type shape struct {
+	nodes   []node
+	arcs    []arc
+	nodeOf  []int // by the task's index in the graph
+	work    float64
+	outputs int
+	tails   map[float64]tails // by device speed, where all users have the same links
+}
+
+// node is a task.
+type node struct {
+	index   int // in the graph
+	work    float64
+	places  span  // the allowed actions
+	in      span  // of arcs: its input, and the edges from its parents
+	out     []int // of arcs: its output, and the edges to its children
+	parents int
+}
+
+// span is the numbers from first up to, but without, end.
+type span struct{ first, end int }
+
+func (s span) len() int       { return s.end - s.first }
+func (s span) has(i int) bool { return i >= s.first && i < s.end }
+
+// arc is an edge, an input or an output.
+type arc struct {
+	from, to int // nodes, or outside
+	data     float64
+}
+
+func allowedPlaces(pin graphs.Place, sites int) span {
+	switch pin {
+	case graphs.OnDevice:
+		return span{Device, 1}
+	case graphs.OnEdge:
+		return span{1, 1 + sites}
+	default:
+		return span{Device, 1 + sites}
+	}
+}
+
+// HasChoice reports whether any task that a user may bring has more than one allowed place.
+// If none has, all policies are the same, and an episode has no steps.
+func HasChoice(sc *env.Scenario) bool {
+	sites, weights := len(sc.Sites()), sc.Weights()
+	hasChoice := func(t graphs.Task) bool { return allowedPlaces(sc.Pin(t), sites).len() > 1 }
+	for i, g := range sc.Library() {
+		if weights[i] > 0 && slices.ContainsFunc(g.Tasks, hasChoice) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) newShape(g *graphs.Graph) *shape {
+	s := &shape{nodeOf: make([]int, len(g.Tasks)), work: g.TotalWork(), tails: map[float64]tails{}}
+	into, outOf := make([][]graphs.Edge, len(g.Tasks)), make([][]graphs.Edge, len(g.Tasks))
+	for _, e := range g.Edges {
+		outOf[e.From] = append(outOf[e.From], e)
+	}
+	for v, index := range sequence(g, outOf, w.ranks(g, outOf)) {
+		t := g.Tasks[index]
+		s.nodeOf[index] = v
+		s.nodes = append(s.nodes, node{index: index, work: t.Work, places: allowedPlaces(w.sc.Pin(t), len(w.places)-1), parents: len(into[index])})
+		first := len(s.arcs)
+		if t.Input > 0 {
+			s.connect(outside, v, t.Input)
+		}
+		for _, e := range into[index] {
+			s.connect(s.nodeOf[e.From], v, e.Data)
+		}
+		s.nodes[v].in = span{first, len(s.arcs)}
+		if t.Output > 0 {
+			s.connect(v, outside, t.Output)
+			s.outputs++
+		}
+		for _, e := range outOf[index] {
+			into[e.To] = append(into[e.To], e)
+		}
+	}
+	return s
+}
+
+func (s *shape) connect(from, to int, data float64) {
+	if from != outside {
+		s.nodes[from].out = append(s.nodes[from].out, len(s.arcs))
+	}
+	s.arcs = append(s.arcs, arc{from, to, data})
+}
+
+// ranks are HEFT's upward ranks (Topcuoglu, Hariri and Wu 2002), or all 0 for the file's sequence.
+func (w *world) ranks(g *graphs.Graph, outOf [][]graphs.Edge) []float64 {
+	ranks := make([]float64, len(g.Tasks))
+	if w.settings.Tasks.Sequence == "file" {
+		return ranks
+	}
+	link := float64(w.settings.Pool.MaxBandwidth) * speedOf(w.settings.Platform.LinkSpeed)
+	order, _ := g.Order() // a scenario's graphs are valid
+	for _, index := range slices.Backward(order) {
+		after := g.Tasks[index].Output / link
+		for _, e := range outOf[index] {
+			after = max(after, e.Data/link+ranks[e.To])
+		}
+		ranks[index] = g.Tasks[index].Work/w.settings.Platform.EdgeSpeed + after
+	}
+	return ranks
+}
+
+// sequence lists the tasks by falling rank, and then as the file does, but parents first.
+func sequence(g *graphs.Graph, outOf [][]graphs.Edge, ranks []float64) (order []int) {
+	parents := make([]int, len(g.Tasks)) // not yet listed
+	for _, e := range g.Edges {
+		parents[e.To]++
+	}
+	var free minheap.Heap[int]
+	for index, n := range parents {
+		if n == 0 {
+			free.Push(-ranks[index], index, index)
+		}
+	}
+	for len(free) > 0 {
+		index := free.Remove(0)
+		order = append(order, index)
+		for _, e := range outOf[index] {
+			parents[e.To]--
+			if parents[e.To] == 0 {
+				free.Push(-ranks[e.To], e.To, e.To)
+			}
+		}
+	}
+	return order
+}
