@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/csv"
 	"errors"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,7 +23,7 @@ import (
 type evalOptions struct {
 	scoreFlags
 	loads                                      numbers
-	usersCSV                                   string
+	usersCSV, tasksCSV                         string
 	json, csv, markdown, latex, grants, singly bool
 	labels                                     map[string]string
 }
@@ -60,6 +63,7 @@ A saved score is the JSON file that the Python package writes for an agent of yo
 	flags.BoolVar(&o.singly, "singly", false, "give each seed a row, as JSON and CSV always do")
 	flags.BoolVar(&o.grants, "grants", false, "list every policy's grants, not only the agent's most chosen")
 	flags.StringVar(&o.usersCSV, "users-csv", "", "write a row for each policy and user to `FILE`")
+	flags.StringVar(&o.tasksCSV, "tasks-csv", "", "write a row for each run of a task and each transfer to `FILE`, in the task model")
 	return cmd
 }
 
@@ -70,8 +74,10 @@ func (o *evalOptions) check() error {
 		return usagef("give only one of --json, --csv, --markdown and --latex")
 	case o.labels != nil && !o.latex:
 		return usagef("--label goes with --latex")
-	case o.usersCSV != "" && len(o.loads) > 1:
-		return usagef("--users-csv takes one --load at a time")
+	case o.usersCSV+o.tasksCSV != "" && len(o.loads) > 1:
+		return usagef("--users-csv and --tasks-csv take one --load at a time")
+	case o.usersCSV != "" && filepath.Clean(o.usersCSV) == filepath.Clean(o.tasksCSV):
+		return usagef("--users-csv and --tasks-csv need a file each")
 	}
 	return checkLoads(o.loads)
 }
@@ -84,19 +90,21 @@ func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error 
 	if err != nil {
 		return err
 	}
-	o.outputs = []string{o.usersCSV}
+	o.outputs = []string{o.usersCSV, o.tasksCSV}
 	all, err := o.open(ctx, s, in, o.loads...)
 	if err != nil {
 		return err
 	}
 	var reports []*results.Report
 	switch {
-	case o.usersCSV == "":
+	case o.usersCSV+o.tasksCSV == "":
 		reports, err = experiment.ScoreAll(ctx, all, o.loads)
 	case len(all) > 1 || len(in.saved) > 0:
-		return usagef("--users-csv takes the runs of one scenario, and no saved score, which has no users")
+		return usagef("--users-csv and --tasks-csv take the runs of one scenario, and no saved score, which has no users")
+	case o.tasksCSV != "" && !all[0].LogsTasks():
+		return usagef("--tasks-csv needs the task model, or a baseline in it; set queue.decide to tasks")
 	default:
-		reports, err = o.scoreWithUsers(ctx, all[0])
+		reports, err = o.scoreToFiles(ctx, all[0])
 	}
 	if err != nil {
 		return err
@@ -135,17 +143,36 @@ func (o *evalOptions) write(w io.Writer, reports []*results.Report) error {
 	return err
 }
 
-// scoreWithUsers writes the users' file as it scores, and blames that file only
-// for its own errors.
-func (o *evalOptions) scoreWithUsers(ctx context.Context, e experiment.Experiment) (reports []*results.Report, _ error) {
-	var scoreErr error
-	err := atomicfile.Write(o.usersCSV, func(w io.Writer) error {
-		e.Visit = results.UsersCSV(w, e.Setup.Scenario)
-		reports, scoreErr = e.AtLoads(ctx, o.loads)
-		return scoreErr
+// scoreToFiles writes the files of users and of tasks as it scores.
+func (o *evalOptions) scoreToFiles(ctx context.Context, e experiment.Experiment) (reports []*results.Report, _ error) {
+	err := writeWhile(o.usersCSV, func(users io.Writer) error {
+		return writeWhile(o.tasksCSV, func(tasks io.Writer) (err error) {
+			log := csv.NewWriter(tasks)
+			e.Visit = results.UsersCSV(users, e.Setup.Scenario)
+			if o.tasksCSV != "" {
+				e.Log = results.TasksCSV(log, e.Setup.Scenario)
+			}
+			reports, err = e.AtLoads(ctx, o.loads)
+			log.Flush()
+			return cmp.Or(err, log.Error())
+		})
 	})
-	if _, ofFile := errors.AsType[*fs.PathError](scoreErr); scoreErr != nil && !ofFile {
-		return nil, scoreErr
-	}
 	return reports, err
+}
+
+// writeWhile lets work write a file, or nothing if there is no path. It blames the file only
+// for its own errors.
+func writeWhile(path string, work func(io.Writer) error) error {
+	if path == "" {
+		return work(io.Discard)
+	}
+	var workErr error
+	err := atomicfile.Write(path, func(w io.Writer) error {
+		workErr = work(w)
+		return workErr
+	})
+	if _, ofFile := errors.AsType[*fs.PathError](workErr); workErr != nil && !ofFile {
+		return workErr
+	}
+	return err
 }

@@ -30,7 +30,7 @@ func (f *scoreFlags) add(cmd *cobra.Command) {
 	f.given = cmd.Flags().Changed
 	flags, defaults := cmd.Flags(), results.DefaultOptions()
 	flags.StringArrayVar(&f.policies, "policy", nil, "score the baseline `NAME`, or NAME@KEY=VALUE with a setting of its own (repeatable; default: the scenario's usual ones). The baselines are "+policies.NamesText())
-	flags.IntVar(&f.Episodes, "episodes", defaults.Episodes, "score on `N` episodes")
+	flags.IntVar(&f.Episodes, "episodes", defaults.Episodes, "score on `N` episodes; the task model takes fewer by default if graphs are large")
 	flags.Uint64Var(&f.Seed, "seed", defaults.Seed, "seed `N` of the users, which never are those of training")
 	_ = cmd.RegisterFlagCompletionFunc("policy", cobra.FixedCompletions(policies.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
@@ -48,6 +48,9 @@ func (f *scoreFlags) open(ctx context.Context, s streams, in inputs, loads ...fl
 		return nil, usagef("the policy %s needs a run folder or a checkpoint", policies.DQN)
 	} else if e.Sources, err = in.sources(); err == nil {
 		e.Setup, err = f.setUp(ctx, s, in, e, e.Sources...)
+		if err == nil && !f.given("episodes") && len(in.saved) == 0 {
+			e.Episodes = min(e.Episodes, e.Setup.Model().Episodes(e.Setup.Scenario))
+		}
 		all = []experiment.Experiment{e}
 	}
 	if err != nil {

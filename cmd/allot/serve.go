@@ -236,6 +236,9 @@ func (o *serveOptions) prepareScenario(ctx context.Context, s streams, paths []s
 		c.Source = sources[0]
 		c.WarnOf(c.Source)
 	}
+	if _, err := model.GrantsOf(chosen.Env); err != nil {
+		return fmt.Errorf("serve hands out grants only: %w", err)
+	}
 	c.Setup, err = run.Prepare(ctx, chosen, s.console)
 	c.Rated = err == nil
 	// A load comes to no rate where capacity is unlimited. Clients bring the traffic,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/report"
 	"github.com/allot-rl/allot/cmd/internal/results"
@@ -94,6 +95,9 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 	}
 	chosen, err := o.settings(s)
 	if err != nil {
+		return "", nil, err
+	}
+	if err := model.Of(chosen.Env).CheckTraining(); err != nil {
 		return "", nil, err
 	}
 	if o.init != "" {

@@ -24,15 +24,13 @@ type Episode struct {
 // Play plays episode n of the evaluation with the first of the baselines, if the
 // experiment names any, and otherwise with its first agent.
 func (e Experiment) Play(ctx context.Context, n int) (*Episode, error) {
-	var entry policies.Entry
-	var err error
-	if len(e.Baselines) > 0 {
-		entry, err = e.Setup.Baseline(ctx, e.Baselines[0])
-	} else {
-		entry, err = run.Agents(e.Sources...)[0].On(e.Setup.Scenario)
-	}
+	entry, err := e.first(ctx, n)
 	if err != nil {
 		return nil, err
+	}
+	policy, ok := entry.Policy.(env.Policy)
+	if !ok {
+		return nil, fmt.Errorf("%s places tasks and gives no grants; --kind tasks draws it", entry.Name)
 	}
 	sc := entry.Plays(e.Setup.Scenario)
 	if s := sc.Settings(); entry.Kind == policies.Local && !s.Queue.Local {
@@ -43,17 +41,32 @@ func (e Experiment) Play(ctx context.Context, n int) (*Episode, error) {
 			return nil, err
 		}
 	}
-	played, err := play(sc, entry.Policy.(env.Policy), env.Seed{Value: e.Seed, Episode: n}, func(*env.State) {})
+	played, err := play(sc, policy, env.Seed{Value: e.Seed, Episode: n}, func(*env.State) {})
 	played.Policy = entry.Name
 	return played, err
+}
+
+func (e Experiment) checkEpisode(n int) error {
+	if windows := e.Setup.Scenario.Windows(); windows > 0 && n >= windows {
+		return fmt.Errorf("there is no episode %d: the later part of the trace holds %s, counted from 0", n, display.Count(windows, "episode"))
+	}
+	return nil
+}
+
+// first is the policy to play episode n with.
+func (e Experiment) first(ctx context.Context, n int) (policies.Entry, error) {
+	if err := e.checkEpisode(n); err != nil {
+		return policies.Entry{}, err
+	}
+	if len(e.Baselines) > 0 {
+		return e.Setup.Baseline(ctx, e.Baselines[0])
+	}
+	return run.Agents(e.Sources...)[0].On(e.Setup.Scenario)
 }
 
 // play shows look each state before the policy decides in it.
 func play(sc *env.Scenario, policy env.Policy, seed env.Seed, look func(*env.State)) (*Episode, error) {
 	played := &Episode{Scenario: sc}
-	if windows := sc.Windows(); windows > 0 && seed.Episode >= windows {
-		return played, fmt.Errorf("there is no episode %d: the later part of the trace holds %s, counted from 0", seed.Episode, display.Count(windows, "episode"))
-	}
 	if f, ok := policy.(env.Forker); ok {
 		policy = f.Fork(seed)
 	}

@@ -23,7 +23,7 @@ var ErrNoPrices = errors.New("only an agent with the price head that decides on 
 // the third at which it was most booked.
 func (e Experiment) Prices(n int) ([][]PriceCurve, error) {
 	policy, err := e.Agent()
-	if err != nil {
+	if err := cmp.Or(err, e.checkEpisode(n)); err != nil {
 		return nil, err
 	}
 	if !slices.Contains(e.Setup.Model().Figures(), "prices") {

@@ -15,7 +15,7 @@ type Situation struct {
 	Queue int          // users who wait: behind that user at the head, and booked before it on arrival
 }
 
-// State makes the rest typical. Users have come evenly at the scenario's rate, those
+// State takes a scenario with grants, and makes the rest typical. Users have come evenly at the scenario's rate, those
 // who wait have the library's graphs in turn, and what is out comes back evenly over a
 // mean hold time and a half.
 func (s Situation) State(sc *env.Scenario) *env.State {
@@ -33,7 +33,7 @@ func (s Situation) State(sc *env.Scenario) *env.State {
 	}
 	d.Advance(now)
 	s.hold(d, sc)
-	model.GrantsOf(settings).Stage(sc, d, s.Queue, func(place int, decidedFor bool) env.User {
+	model.Of(settings).(model.Grants).Stage(sc, d, s.Queue, func(place int, decidedFor bool) env.User {
 		if decidedFor {
 			return user(served+place, s.Graph)
 		}

@@ -39,11 +39,15 @@ func Open(ctx context.Context, source Source, c *console.Console) (*Scenario, er
 	if err != nil {
 		return nil, err
 	}
+	grants, err := model.GrantsOf(chosen.Env)
+	if err != nil {
+		return nil, err
+	}
 	setup, err := run.Prepare(ctx, chosen, c)
 	if err != nil {
 		return nil, err
 	}
-	sc := &Scenario{setup: setup, pool: setup.Scenario.Pool(), sites: len(setup.Scenario.Sites()), model: model.GrantsOf(chosen.Env)}
+	sc := &Scenario{setup: setup, pool: setup.Scenario.Pool(), sites: len(setup.Scenario.Sites()), model: grants}
 	sc.poolInputs, sc.userInputs = sc.model.Inputs(setup.Scenario)
 	return sc, nil
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -28,7 +29,13 @@ type Grants interface {
 }
 
 // GrantsOf is [Of] for what needs grants.
-func GrantsOf(s env.Settings) Grants { return Of(s).(Grants) }
+func GrantsOf(s env.Settings) (Grants, error) {
+	m, ok := Of(s).(Grants)
+	if !ok {
+		return nil, errors.New("this needs grants, and the task model has none; set queue.decide to head or arrival")
+	}
+	return m, nil
+}
 
 // The baselines of grants that commands give a part of their own.
 const (
@@ -42,13 +49,25 @@ const (
 // grants is what deciding at the head and on arrival share.
 type grants struct{}
 
+func (grants) UsesDevices(s env.Settings) bool { return s.Queue.Local }
+
 func (grants) Rules(s env.Settings) (rules []Rule) {
 	usual := baseline.Usual(s)
 	for _, r := range slices.Backward(baseline.Rules()) {
 		strong := r.Name == AdaptivePrice || r.Name == staticPrice || r.Name == BestFixed
 		rules = append(rules, Rule{Name: r.Name, Usual: slices.Contains(usual, r.Name), Strong: strong, Weak: r.Weak, Tuned: r.Tuned})
 	}
-	return append(rules, Rule{Name: Local, Usual: s.Platform.HasDevice() || s.Queue.Local}, Rule{Name: fcfsPrice, Tuned: true})
+	return append(rules,
+		Rule{Name: Local, Usual: s.Platform.HasDevice() || s.Queue.Local},
+		Rule{
+			Name: fcfsPrice, Tuned: true,
+			Note: "decides at the head of one first-come-first-served queue. It shows what deciding on arrival gains, and is never the rival.",
+		},
+		Rule{
+			Name: "shared", Tuned: true, Usual: s.Platform.Placement == "edge" && s.Episode.Rules != "classic", Means: LookaheadPrice + "@queue.decide=tasks",
+			Note: "reserves nothing and lends the cores task by task. It shows what reserving costs, so the bounds do not hold for it and it is never the rival.",
+		},
+	)
 }
 
 func (grants) Check(name string, s env.Settings) error {
@@ -80,6 +99,8 @@ func (grants) Baseline(ctx context.Context, name string, sc *env.Scenario, s bas
 	return b, err
 }
 
+func (grants) CheckTraining() error { return nil }
+
 func (grants) NewTrainer(sc *env.Scenario, s agent.Settings, o agent.Options) (*agent.Trainer, error) {
 	return agent.NewTrainer(sc, s, o)
 }
@@ -92,9 +113,15 @@ func (grants) Evaluate(ctx context.Context, sc *env.Scenario, policy Policy, ev 
 	return env.Evaluate(ctx, sc, policy.(env.Policy), ev)
 }
 
-func (grants) Bound(sc *env.Scenario) float64 { return sc.Bound() }
+func (grants) Episodes(*env.Scenario) int { return usualEpisodes }
 
-func (grants) Hindsight(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (float64, error) {
-	bounds, err := env.HindsightBounds(ctx, sc, ev)
-	return env.NewEstimate(bounds).Mean, err
+func (grants) Bound(_ context.Context, sc *env.Scenario) (float64, error) { return sc.Bound(), nil }
+
+func (grants) Bounds(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (Bounds, error) {
+	hindsight, err := env.HindsightBounds(ctx, sc, ev)
+	return Bounds{sc.Bound(), env.NewEstimate(hindsight).Mean}, err
+}
+
+func (grants) BoundClaim() string {
+	return "in the long run no policy that reserves one grant for each user gets below"
 }

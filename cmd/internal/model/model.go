@@ -4,6 +4,7 @@ package model
 
 import (
 	"context"
+	"slices"
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
@@ -19,6 +20,8 @@ type Model interface {
 	Describe(*env.Scenario) string
 	// WeighsMisses reports whether objective.miss_weight may be set.
 	WeighsMisses() bool
+	// UsesDevices reports whether policies may leave work on the devices, so that its share is worth showing.
+	UsesDevices(env.Settings) bool
 	// Figures names the kinds of figure that only some models have.
 	Figures() []string
 
@@ -29,6 +32,8 @@ type Model interface {
 	// Baseline makes the one of that name, and tunes it if it has anything to tune.
 	Baseline(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings) (Baseline, error)
 
+	// CheckTraining says why no agent can be trained, if none can.
+	CheckTraining() error
 	// NewTrainer prepares the training of an agent, and Agent plays what came of it.
 	NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error)
 	Agent(*models.Checkpoint, *env.Scenario) (Policy, error)
@@ -37,22 +42,30 @@ type Model interface {
 
 	// Evaluate plays a policy, and shows its users' outcomes to the evaluation's Visit.
 	Evaluate(context.Context, *env.Scenario, Policy, env.Evaluation) (env.Score, error)
+	// Episodes is how many an evaluation has unless the user says.
+	Episodes(*env.Scenario) int
 	// Bound is a mean cost that no policy beats in the long run, or NaN.
-	Bound(*env.Scenario) float64
-	// Hindsight is one that none beats on the very users of an evaluation, or NaN.
-	Hindsight(context.Context, *env.Scenario, env.Evaluation) (float64, error)
+	Bound(context.Context, *env.Scenario) (float64, error)
+	// Bounds are those to set beside an evaluation.
+	Bounds(context.Context, *env.Scenario, env.Evaluation) (Bounds, error)
+	// BoundClaim says what the bound means, in words that its value ends.
+	BoundClaim() string
 }
 
-// Of is the model that the settings ask for.
-func Of(s env.Settings) Model {
-	if s.OnArrival() {
-		return onArrival{}
-	}
-	return atHead{}
-}
+// Bounds are mean costs that no policy is below. One that a model lacks is NaN.
+type Bounds struct{ Bound, Hindsight float64 }
 
 // All lists the models.
-func All() []Model { return []Model{atHead{}, onArrival{}} }
+func All() []Model { return []Model{atHead{}, onArrival{}, placing{}} }
+
+// Of is the model that the settings ask for.
+func Of(s env.Settings) Model { return Named(s.Model()) }
+
+// Named is the model of that name. Reports from before there were several have none, and get the first.
+func Named(name string) Model {
+	all := All()
+	return all[max(slices.IndexFunc(all, func(m Model) bool { return m.Name() == name }), 0)]
+}
 
 // Policy is a baseline or an agent. Only the model that made it can play it.
 type Policy any
@@ -69,6 +82,10 @@ type Rule struct {
 	Strong bool // it is shown even where all usual ones would be too many
 	Weak   bool // it is so far behind that figures leave it out
 	Tuned  bool // on the scenario's users, so that it needs their rate
+	// Means, if set, is the NAME@KEY=VALUE that the name stands for.
+	Means string
+	// Note, if set, is what a reader of a table must know of it, after its name.
+	Note string
 }
 
 // Baseline is a rule that is ready to play.
@@ -81,6 +98,9 @@ type Baseline struct {
 	// rival, and the bounds do not hold for it.
 	Reference bool
 }
+
+// usualEpisodes give an interval of about 1%.
+const usualEpisodes = 100
 
 // Local names the baseline of every model that runs all tasks on the users' devices.
 const Local = "local"

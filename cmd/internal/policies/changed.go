@@ -1,12 +1,14 @@
 package policies
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/allot-rl/allot/agent/baseline"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 	"github.com/allot-rl/allot/env"
 )
@@ -14,11 +16,17 @@ import (
 // This file has the baselines that are named NAME@KEY=VALUE[@…].
 
 // Changed reports whether a name gives a baseline settings of its own.
-func Changed(name string) bool { return strings.Contains(name, "@") }
+func Changed(name string) bool { return strings.Contains(spelledOut(name), "@") }
+
+// spelledOut puts what a name such as shared stands for in its place.
+func spelledOut(name string) string {
+	plain, _, _ := strings.Cut(name, "@")
+	return cmp.Or(ruleOf(plain).Means, plain) + name[len(plain):]
+}
 
 // change lays the assignments of a name over s, and returns the name without them.
 func change(name string, s *settings.Settings) (plain string, _ error) {
-	parts := strings.Split(name, "@")
+	parts := strings.Split(spelledOut(name), "@")
 	if parts[0] == DQN {
 		return "", fmt.Errorf("%s: only a baseline takes settings of its own; train an agent with them instead", name)
 	}
@@ -66,7 +74,7 @@ func changedSettings(name string, e env.Settings, b baseline.Settings) (plain st
 	if err := s.Validate(); err != nil {
 		return "", s, fmt.Errorf("%s: %w", name, err)
 	}
-	if !slices.EqualFunc(s.Env.Sites, e.Sites, func(a, b env.Site) bool { return a.Name == b.Name && a.Count == b.Count }) {
+	if !slices.Equal(s.Env.SiteNames(), e.SiteNames()) {
 		return "", s, fmt.Errorf("%s: other sites would change the users, who have a link to each; keep the sites' names and order", name)
 	}
 	return plain, s, nil
@@ -93,4 +101,12 @@ func newChanged(ctx context.Context, name string, sc *env.Scenario, b baseline.S
 		entry.Kind, entry.Scenario = Reference, entry.Plays(own)
 	}
 	return entry, nil
+}
+
+// ModelOf is the model that a baseline plays in, where the others play s.
+func ModelOf(name string, s env.Settings) model.Model {
+	if _, own, err := changedSettings(name, s, baseline.DefaultSettings()); err == nil {
+		s = own.Env
+	}
+	return model.Of(s)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/cmd/internal/model"
@@ -29,7 +30,7 @@ func rules(s env.Settings, keep func(model.Rule) bool) (names []string) {
 }
 
 // allRules lists those of all models, each once.
-func allRules() (all []model.Rule) {
+var allRules = sync.OnceValue(func() (all []model.Rule) {
 	for _, m := range model.All() {
 		for _, r := range m.Rules(env.Settings{}) {
 			if !slices.ContainsFunc(all, func(other model.Rule) bool { return other.Name == r.Name }) {
@@ -38,7 +39,7 @@ func allRules() (all []model.Rule) {
 		}
 	}
 	return all
-}
+})
 
 func ruleOf(name string) model.Rule {
 	all := allRules()
@@ -91,6 +92,9 @@ func checkLocal(sc *env.Scenario) error {
 
 // Weak reports whether a baseline is so far behind that figures leave it out unless it is asked for.
 func Weak(name string) bool { return ruleOf(name).Weak }
+
+// Note is what a reader must know of a baseline, after its name, or "".
+func Note(name string) string { return ruleOf(name).Note }
 
 // Tuned reports whether a baseline is tuned on the scenario's users, and so needs their rate.
 func Tuned(name string) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 )
 
 // Options say which users a comparison draws.
@@ -17,13 +18,16 @@ type Options struct {
 	Episodes int
 	// Visit, if set, is shown every episode's users.
 	Visit func(Played) error
+	// Log, if set, is shown every run and transfer of the policies whose model has such a log.
+	Log func(Played, tasks.Record)
 }
 
 // Played is one episode of one policy.
 type Played struct {
-	Policy  string
-	Episode int
-	Users   []env.Outcome // in the order of arrival; the slice is reused
+	Policy   string
+	Scenario *env.Scenario
+	Episode  int
+	Users    []env.Outcome // in the order of arrival; the slice is reused
 }
 
 // DefaultOptions are the users that eval draws unless told otherwise.
@@ -41,9 +45,9 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 		return nil, err
 	}
 	r := &Report{
-		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Bound: Number(m.Bound(sc)), Load: Number(math.NaN()),
+		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Load: Number(math.NaN()),
 		LinkSpeed: s.Platform.LinkSpeed, EnergyWeight: s.Objective.EnergyWeight, Seed: o.Seed,
-		MissWeight: s.Objective.MissWeight, Model: m.Name(), MayRunLocally: s.Queue.Local, NoDevice: !s.Platform.HasDevice(),
+		MissWeight: s.Objective.MissWeight, Model: m.Name(), MayRunLocally: m.UsesDevices(s), NoDevice: !s.Platform.HasDevice(),
 		PoolCost: float64(pool.Cores)*pool.CorePrice + float64(pool.Bandwidth)*pool.BandwidthPrice,
 	}
 	if r.Capacity.Known() {
@@ -57,11 +61,11 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 		r.LaterCapacity = Number(sc.In(env.Testing).Capacity())
 	}
 	r.CostPerUser = r.PoolCost / (hour * cmp.Or(r.LaterRate, r.Rate))
-	hindsight, err := m.Hindsight(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})
+	bounds, err := m.Bounds(ctx, sc, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes})
 	if err != nil {
 		return nil, err
 	}
-	r.Hindsight = Number(hindsight)
+	r.Bound, r.Hindsight = Number(bounds.Bound), Number(bounds.Hindsight)
 	for _, entry := range entries {
 		row, err := score(ctx, entry.Plays(sc), entry, o)
 		if err != nil {

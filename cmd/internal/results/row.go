@@ -9,17 +9,23 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 )
 
 // score plays a policy's episodes, and sums them up.
 func score(ctx context.Context, sc *env.Scenario, entry policies.Entry, o Options) (Row, error) {
 	row := Row{Name: entry.Name, Group: entry.Group, Kind: entry.Kind, Tuned: entry.Tuned()}
-	uses := make([]GrantUse, sc.Actions())
+	m := model.Of(sc.Settings())
+	_, hasGrants := m.(model.Grants)
+	var uses []GrantUse
+	if hasGrants {
+		uses = make([]GrantUse, sc.Actions())
+	}
 	visit := func(episode int, users []env.Outcome) error {
 		for i := range users {
 			u := &users[i]
 			row.Responses = append(row.Responses, u.Response())
-			if u.Site != env.NoSite {
+			if u.Cores > 0 {
 				use := &uses[sc.Action(env.Option{Site: u.Site, Grant: u.Grant})]
 				use.Count, use.Reward = use.Count+1, use.Reward+u.Reward
 			}
@@ -27,7 +33,7 @@ func score(ctx context.Context, sc *env.Scenario, entry policies.Entry, o Option
 		if o.Visit == nil {
 			return nil
 		}
-		return o.Visit(Played{entry.Name, episode, users})
+		return o.Visit(Played{entry.Name, sc, episode, users})
 	}
 	var err error
 	row.Score, err = model.Evaluate(ctx, sc, entry.Policy, env.Evaluation{Seed: o.Seed, Episodes: o.Episodes, Visit: visit})
@@ -38,9 +44,16 @@ func score(ctx context.Context, sc *env.Scenario, entry policies.Entry, o Option
 	for i, at := range row.Score.Sites() {
 		row.Sites = append(row.Sites, SiteUse{sites[i].Name, at.Share, at.CoreUse, at.BandwidthUse})
 	}
-	row.listGrants(sc, uses)
+	if hasGrants {
+		row.listGrants(sc, uses)
+	}
 	row.summarize(sc.HasDeadlines())
-	return row, nil
+	logger, logs := m.(model.Logger)
+	for episode := 0; logs && o.Log != nil && episode < len(row.Score) && err == nil; episode++ {
+		played := Played{Policy: entry.Name, Scenario: sc, Episode: episode}
+		err = logger.Log(ctx, sc, entry.Policy, env.Seed{Value: o.Seed, Episode: episode}, func(r tasks.Record) { o.Log(played, r) })
+	}
+	return row, err
 }
 
 // listGrants takes each action's count and summed reward.

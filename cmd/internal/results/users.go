@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/datafile"
 )
@@ -21,15 +23,27 @@ func UsersCSV(w io.Writer, sc *env.Scenario) func(Played) error {
 		"site", "lead_time", "wait", "response", "deadline", "energy", "cost", "device", "device_speed",
 	})
 	return func(p Played) error {
+		_, hasGrants := model.Of(p.Scenario.Settings()).(model.Grants)
+		ofGrant := func(x float64) float64 {
+			if hasGrants {
+				return x
+			}
+			return math.NaN()
+		}
 		for i := range p.Users {
-			u, site := &p.Users[i], ""
-			if u.Site != env.NoSite {
+			u, site, device := &p.Users[i], "", ""
+			if u.Cores > 0 {
 				site = datafile.Cell(sites[u.Site].Name)
+			}
+			if number, lasting := u.Device(); lasting {
+				device = strconv.Itoa(number)
 			}
 			_ = out.Write(slices.Concat(
 				[]string{datafile.Cell(p.Policy), strconv.Itoa(p.Episode), strconv.Itoa(i), datafile.Cell(u.Profile.Graph.Name)},
-				exact(u.Arrival, u.Start, float64(u.Cores), float64(u.Bandwidth), u.RunTime, u.HoldTime), []string{site},
-				exact(u.LeadTime, u.Wait(), u.Response(), cmp.Or(u.Profile.Deadline, math.NaN()), u.Energy, u.TotalCost(), math.NaN(), sc.DeviceSpeed(u.User)),
+				exact(u.Arrival, ofGrant(u.Start), ofGrant(float64(u.Cores)), ofGrant(float64(u.Bandwidth)), u.RunTime, ofGrant(u.HoldTime)),
+				[]string{site},
+				exact(ofGrant(u.LeadTime), u.Wait(), u.Response(), cmp.Or(u.Profile.Deadline, math.NaN()), u.Energy, u.TotalCost()),
+				[]string{device, display.Exact(sc.DeviceSpeed(u.User))},
 			))
 		}
 		out.Flush()

@@ -110,7 +110,11 @@ const HindsightLegend = noPolicy + " could have got below the hindsight bound on
 func (r *Report) standing() []string {
 	var text string
 	var unstable []string
-	for i, row := range r.Agents() {
+	rows := r.Agents()
+	if len(rows) == 0 && r.Rival != "" {
+		rows = []Row{*r.Find(r.Rival)}
+	}
+	for i, row := range rows {
 		if i == 0 {
 			text = fmt.Sprintf("The %s of %s is %s", r.Objective(), row.Name, display.Figure(row.Cost))
 		} else {
@@ -124,7 +128,7 @@ func (r *Report) standing() []string {
 		text = fmt.Sprintf("The median agent has a %s of %s", r.Objective(), display.Figure(r.Spread.Median))
 	}
 	if r.Bound.Known() {
-		text += fmt.Sprintf("; in the long run no policy that reserves one grant for each user gets below %s", display.Figure(float64(r.Bound)))
+		text += fmt.Sprintf("; %s %s", model.Named(r.Model).BoundClaim(), display.Figure(float64(r.Bound)))
 	}
 	return append([]string{text + "."}, unstable...)
 }
@@ -142,10 +146,10 @@ func (r *Report) Notes() (lines []string) {
 		switch {
 		case row.Kind == policies.Local && !r.NoDevice && len(r.Policies) > 1 && !anyRow(asGood):
 			say("%s, which offloads nothing, has the least %s of all.", row.Name, r.Objective())
+		case policies.Note(row.Name) != "":
+			say("%s %s", row.Name, policies.Note(row.Name))
 		case row.ownSettings():
 			say("%s meets the same users at the same rate under other settings, so the bounds do not hold for it and it is never the rival.", row.Name)
-		case row.Kind == policies.Reference:
-			say("%s decides at the head of one first-come-first-served queue. It shows what deciding on arrival gains, and is never the rival.", row.Name)
 		}
 	}
 	if row := r.Find(model.BestFixed); row != nil {

@@ -56,7 +56,7 @@ func needsBandwidth(p *env.Profile) bool {
 func offloadingPays(sc *env.Scenario) bool {
 	var offloaded, local float64
 	for i, weight := range sc.Weights() {
-		if weight > 0 && !sc.Profiles()[i].CanRunLocally() {
+		if p := sc.Profiles()[i]; p.Table == nil || weight > 0 && !p.CanRunLocally() {
 			return true
 		}
 		table := sc.Profiles()[i].Table

@@ -24,8 +24,12 @@ type levels struct {
 
 // findLevels returns once it has the bound and the plainest of the strong rivals, in that order.
 func findLevels(ctx context.Context, su *Setup) (*levels, error) {
+	least, err := su.Model().Bound(ctx, su.Scenario)
+	if err != nil {
+		return nil, err
+	}
 	unknown := results.Number(math.NaN())
-	bound := Level{Name: boundLevel, Response: unknown, Wait: unknown, Cost: results.Number(su.Model().Bound(su.Scenario))}
+	bound := Level{Name: boundLevel, Response: unknown, Wait: unknown, Cost: results.Number(least)}
 	// A trace's bound is that of its later part, which says nothing of validation.
 	if o := su.Settings.Env.Objective; o.EnergyWeight == 0 && o.MissWeight == 0 && su.Scenario.Trace() == nil {
 		bound.Response = bound.Cost

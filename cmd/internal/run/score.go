@@ -11,6 +11,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 )
 
 const tuningNote = "tuning the baselines; the result is kept for next time"
@@ -55,6 +56,12 @@ func (su *Setup) Score(ctx context.Context, lineup policies.Lineup, o results.Op
 		o.Visit = func(p results.Played) error {
 			p.Policy += HeldOutSuffix
 			return visit(p)
+		}
+	}
+	if log := o.Log; log != nil {
+		o.Log = func(p results.Played, r tasks.Record) {
+			p.Policy += HeldOutSuffix
+			log(p, r)
 		}
 	}
 	report.Holdout, err = su.compare(ctx, su.HeldOut, lineup, o)

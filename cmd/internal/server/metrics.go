@@ -83,7 +83,7 @@ func newMetrics(sc *env.Scenario) *metrics {
 		m.reloads.WithLabelValues(part, reloadOK)
 		m.reloads.WithLabelValues(part, reloadFailed)
 	}
-	if model.GrantsOf(sc.Settings()).Books() {
+	if model.Of(sc.Settings()).(model.Grants).Books() {
 		for _, at := range sc.Sites() {
 			m.siteWait.WithLabelValues(at.Name)
 		}

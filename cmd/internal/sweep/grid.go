@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
@@ -23,7 +24,9 @@ type cell struct {
 }
 
 // trains is false of a cell that scores the baselines alone.
-func (c *cell) trains() bool { return c.settings.Agent.Train.Steps > 0 }
+func (c *cell) trains() bool {
+	return c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).CheckTraining() == nil
+}
 
 // choice is one value of one key, or one variant.
 type choice struct {
