@@ -49,6 +49,7 @@ const (
 // grants is what deciding at the head and on arrival share.
 type grants struct{}
 
+func (grants) Places() string                  { return "users" }
 func (grants) UsesDevices(s env.Settings) bool { return s.Queue.Local }
 
 func (grants) Rules(s env.Settings) (rules []Rule) {

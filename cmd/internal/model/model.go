@@ -18,6 +18,8 @@ type Model interface {
 	Name() string
 	// Describe says in a few words how a scenario's users are served.
 	Describe(*env.Scenario) string
+	// Places names what a policy gives a place, and so what shares count: users or tasks.
+	Places() string
 	// WeighsMisses reports whether objective.miss_weight may be set.
 	WeighsMisses() bool
 	// UsesDevices reports whether policies may leave work on the devices, so that its share is worth showing.

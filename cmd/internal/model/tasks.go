@@ -26,6 +26,7 @@ const LookaheadPrice = "lookahead-price"
 type placing struct{}
 
 func (placing) Name() string       { return "tasks" }
+func (placing) Places() string     { return "tasks" }
 func (placing) WeighsMisses() bool { return true }
 func (placing) Figures() []string  { return []string{"tasks"} }
 

@@ -85,7 +85,7 @@ func newPage(title string, r *results.Report) *Page {
 func (p *Page) addScores(r *results.Report, notes []string) {
 	p.Tables = append(p.Tables, Table{r.Table(), r.Heading(), notes})
 	for _, sites := range r.SiteTables() {
-		p.Tables = append(p.Tables, Table{Table: sites, Heading: results.SitesHeading})
+		p.Tables = append(p.Tables, Table{Table: sites, Heading: r.SitesHeading()})
 	}
 }
 

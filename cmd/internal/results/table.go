@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 )
 
@@ -125,7 +126,9 @@ func (i Interval) String() string {
 }
 
 // SitesHeading says how to read the SiteTables.
-const SitesHeading = "Each site's share of the users (and the use of its cores, and of its link)"
+func (r *Report) SitesHeading() string {
+	return "Each site's share of the " + model.Named(r.Model).Places() + " (and the use of its cores, and of its link)"
+}
 
 // SiteTables have a row for each policy that offloads, and a few sites each. There
 // are none for one site.

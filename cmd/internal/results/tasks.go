@@ -20,13 +20,9 @@ func TasksCSV(out *csv.Writer, sc *env.Scenario) func(Played, tasks.Record) {
 	// A csv.Writer keeps its first error for Error to return.
 	_ = out.Write([]string{"policy", "episode", "user", "kind", "task", "source", "place", "units", "ready", "start", "end"})
 	return func(p Played, r tasks.Record) {
-		units := ""
-		if r.Units > 0 {
-			units = strconv.Itoa(r.Units)
-		}
 		_ = out.Write([]string{
 			datafile.Cell(p.Policy), strconv.Itoa(p.Episode), strconv.Itoa(r.User.ID - warmup), r.Kind, datafile.Cell(r.Task), datafile.Cell(r.Source),
-			places[r.Place], units, display.Exact(r.Ready), display.Exact(r.Start), display.Exact(r.End),
+			places[r.Place], strconv.Itoa(r.Units), display.Exact(r.Ready), display.Exact(r.Start), display.Exact(r.End),
 		})
 	}
 }

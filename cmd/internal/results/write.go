@@ -39,7 +39,7 @@ func (r *Report) Text(l Layout) string {
 		blocks = append(blocks, sentence(part.Heading())+"\n", table(part.Table()))
 		for i, sites := range part.SiteTables() {
 			if i == 0 {
-				blocks = append(blocks, SitesHeading+"\n")
+				blocks = append(blocks, part.SitesHeading()+"\n")
 			}
 			blocks = append(blocks, table(sites))
 		}

@@ -105,8 +105,11 @@ func (su *Setup) describeTrace() {
 		c.Notef("trace: a batch of %d arrivals to train on, and one of %d to evaluate on; each meets an empty pool at any rate", trace.Split, len(trace.Times)-trace.Split)
 	} else if trace != nil {
 		whole, earlier, later := trace.Rates()
-		c.Notef("trace: %d arrivals to train on, %s; %d to evaluate on, %s",
-			trace.Split, load(s.Arrivals.Rate, earlier/whole, sc.In(env.Training).Capacity()),
+		training := "no arrivals to train on"
+		if trace.Split > 0 {
+			training = fmt.Sprintf("%d arrivals to train on, %s", trace.Split, load(s.Arrivals.Rate, earlier/whole, sc.In(env.Training).Capacity()))
+		}
+		c.Notef("trace: %s; %d to evaluate on, %s", training,
 			len(trace.Times)-trace.Split, load(s.Arrivals.Rate, later/whole, sc.In(env.Testing).Capacity()))
 		if speed := s.Arrivals.Rate.Mean() / whole; math.Abs(speed-1) > 1e-9 {
 			c.Notef("trace: replayed at %s times its recorded rate; arrivals.rate=trace keeps its own times", display.Figure(speed))
