@@ -3,6 +3,7 @@ package plots
 import (
 	"cmp"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
@@ -18,12 +19,14 @@ type Operation struct {
 	Core       int // of a task, from 0
 	Start, End float64
 	Critical   bool // on the critical path
+	Shade      int  // from 1, it takes one of a few colours in turn, which tell users apart
 }
 
 // A Lane is the cores of one place, or one direction of a link.
 type Lane struct {
-	Name  string
-	Cores int // that have a row even if they stay idle
+	Name    string
+	Cores   int  // that have a row even if they stay idle
+	Stacked bool // its tasks take rows as they need them, as transfers do
 }
 
 // Plan is the data of [Gantt].
@@ -34,6 +37,8 @@ type Plan struct {
 	HoldTime   float64 // NaN where nothing is granted
 	LeadTime   float64 // when the hold begins
 	TimeUnit   string
+	// From and Until, if they differ, are the stretch that is shown of a longer schedule.
+	From, Until float64
 }
 
 // Heights in points, in which the y axis counts from the top.
@@ -50,6 +55,7 @@ var (
 	transferColour = rgb(0xbcbcbc)
 	criticalColour = rgb(0xb84a00)
 	heldColour     = rgb(0xbfe6da)
+	shades         = []color.NRGBA{rgb(0xa6d3f0), rgb(0xf2b866), rgb(0x7fcfb4), rgb(0xe3aecb), rgb(0xe8e07a), rgb(0x4f8fc0), rgb(0xd9825b), rgb(0xbcbcbc)}
 )
 
 // Gantt draws operations against time, with a row for each core of each lane, the critical
@@ -74,10 +80,15 @@ func Gantt(p Plan) (*Figure, error) {
 			f.addEntry(entry{name: "on the critical path", fill: criticalColour})
 		}
 	}
-	f.addEntry(entry{name: "run time " + digits(runTime, 4), style: style{colour: ink}, line: true})
+	held, released := style{colour: darker(green), dash: shortDashed}, p.LeadTime+p.HoldTime
+	x := fromZero(timed("time", p.TimeUnit), 0.015, runTime, released)
+	if p.Until > p.From {
+		x, runTime, f.legend = spanAxis(timed("time", p.TimeUnit), p.From, p.Until), math.NaN(), nil
+	} else {
+		f.addEntry(entry{name: "run time " + digits(runTime, 4), style: style{colour: ink}, line: true})
+	}
 
 	var c chart
-	held, released := style{colour: darker(green), dash: shortDashed}, p.LeadTime+p.HoldTime
 	if finite(released) {
 		f.record("grant", "hold", "", p.LeadTime, released)
 		f.addEntry(entry{name: "hold time " + digits(p.HoldTime, 4), style: held, line: true, fill: heldColour})
@@ -88,7 +99,7 @@ func Gantt(p Plan) (*Figure, error) {
 	}
 	y := axis{names: true, ticks: c.ticks, max: max(c.bottom-laneGap/2, tallestRow)}
 	f.height = vg.Length(y.max) + 48
-	f.panels = []panel{{x: fromZero(timed("time", p.TimeUnit), 0.015, runTime, released), y: y.downwards(), draw: func(a *area) {
+	f.panels = []panel{{x: x, y: y.downwards(), draw: func(a *area) {
 		a.upright(style{colour: ink}, runTime)
 		a.upright(held, released)
 		for _, rule := range c.rules {
@@ -111,7 +122,7 @@ type chart struct {
 
 func (c *chart) addLane(lane Lane, all []Operation) {
 	operations := slices.DeleteFunc(slices.Clone(all), func(op Operation) bool { return op.Lane != lane.Name })
-	if slices.ContainsFunc(operations, func(op Operation) bool { return op.Transfer }) {
+	if slices.ContainsFunc(operations, func(op Operation) bool { return op.Transfer || lane.Stacked }) {
 		bars, rows := stack(each(operations, func(op Operation) bar { return op.bar(0) }), math.Inf(1))
 		c.addRows(bars, rows, lane.Name)
 		return
@@ -133,9 +144,12 @@ func (c *chart) addLane(lane Lane, all []Operation) {
 
 func (op Operation) bar(row float64) bar {
 	b := bar{op.Name, taskColour, op.Start, op.End, row, row + 1}
-	if op.Critical {
+	switch {
+	case op.Critical:
 		b.fill = criticalColour
-	} else if op.Transfer {
+	case op.Shade > 0:
+		b.fill = shades[op.Shade%len(shades)]
+	case op.Transfer:
 		b.fill = transferColour
 	}
 	return b

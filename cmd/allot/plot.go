@@ -58,6 +58,7 @@ var plotKinds = []plotKind{
 	{name: "learned", flags: scenarioFlagNames + " graph", draw: (*plotOptions).learned},
 	{name: "episode", flags: scenarioFlagNames + " policy seed episode time-unit", draw: (*plotOptions).timeline},
 	{name: "calendar", flags: scenarioFlagNames + " policy seed episode from until time-unit", draw: (*plotOptions).calendar},
+	{name: "tasks", flags: scenarioFlagNames + " policy seed episode from until time-unit", draw: (*plotOptions).tasks},
 	{name: "prices", flags: scenarioFlagNames + " seed episode time-unit", draw: (*plotOptions).prices},
 
 	{name: "sweep", ofSweep: true, saved: true, flags: "by policy metric" + lookFlagNames, draw: (*plotOptions).againstSetting},
@@ -90,6 +91,7 @@ func newPlot(s streams) *cobra.Command {
   learned       an agent's grant and prices against queue length and free pool
   episode       the queue and the pool over one episode
   calendar      who holds what and when, in a stretch of one episode
+  tasks         runs and transfers on each core and link, in the task model
   prices        an agent's prices against future time, when it decides on arrival
   sweep         a --metric against a swept setting, with a line for each variant
 
@@ -113,9 +115,9 @@ tunes the baselines once.`,
 	flags.Var(&o.loads, "load", "load: score at this `LOAD` (repeatable; default: 0.4, 0.6 and 0.8)")
 	flags.Var(&o.weights, "energy-weight", "energy: score at this `WEIGHT` (repeatable; default: the runs' own if they differ, or else 0, 0.25 and 1)")
 	flags.StringVar(&o.graph, "graph", "", "learned: for the graph of this `NAME` (default: the mean over the library)")
-	flags.IntVar(&o.episode, "episode", 0, "episode, calendar, prices: play episode `N` of the evaluation, from 0")
-	flags.Float64Var(&o.stretch.From, "from", 0, "calendar: begin at this `TIME` (default: shortly before the longest wait ends)")
-	flags.Float64Var(&o.stretch.Until, "until", 0, "calendar: end at this `TIME` (default: after six mean hold times)")
+	flags.IntVar(&o.episode, "episode", 0, "episode, calendar, tasks, prices: play episode `N` of the evaluation, from 0")
+	flags.Float64Var(&o.stretch.From, "from", 0, "calendar, tasks: begin at this `TIME` (default: near the longest wait, or for tasks the middle)")
+	flags.Float64Var(&o.stretch.Until, "until", 0, "calendar, tasks: end at this `TIME` (default: after six mean hold times, or two mean responses)")
 	flags.StringVar(&o.by, "by", "", "sweep: put the setting `KEY` on the x axis (default: the first that varies)")
 	_ = cmd.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(plotKindNames(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd

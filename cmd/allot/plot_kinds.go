@@ -119,17 +119,36 @@ func (o *plotOptions) prices(ctx context.Context, s streams, in inputs) (*plots.
 	return o.style.Prices(e, o.episode)
 }
 
-// play plays the baseline that --policy names, or else the run's agent.
-func (o *plotOptions) play(ctx context.Context, s streams, in inputs) (*experiment.Episode, error) {
+// openPolicy is open for a kind that shows the baseline that --policy names, or else the run's agent.
+func (o *plotOptions) openPolicy(ctx context.Context, s streams, in inputs) (experiment.Experiment, error) {
 	if len(in.runs)+len(o.policies) == 0 || len(in.runs) > 1 || len(o.policies) > 1 {
-		return nil, usagef("--kind %s draws one policy: give one run folder, one --policy, or both for a baseline on the run's scenario", o.kind)
+		return experiment.Experiment{}, usagef("--kind %s draws one policy: give one run folder, one --policy, or both for a baseline on the run's scenario", o.kind)
 	}
 	e, err := o.openOne(ctx, s, in)
+	if err == nil {
+		e.Setup.Describe()
+	}
+	return e, err
+}
+
+func (o *plotOptions) play(ctx context.Context, s streams, in inputs) (*experiment.Episode, error) {
+	e, err := o.openPolicy(ctx, s, in)
 	if err != nil {
 		return nil, err
 	}
-	e.Setup.Describe()
 	return e.Play(ctx, o.episode)
+}
+
+func (o *plotOptions) tasks(ctx context.Context, s streams, in inputs) (*plots.Figure, error) {
+	e, err := o.openPolicy(ctx, s, in)
+	if err != nil {
+		return nil, err
+	}
+	log, err := e.LogTasks(ctx, o.episode)
+	if err != nil {
+		return nil, err
+	}
+	return o.style.Tasks(log, o.stretch)
 }
 
 func (o *plotOptions) timeline(ctx context.Context, s streams, in inputs) (*plots.Figure, error) {

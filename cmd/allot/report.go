@@ -23,7 +23,7 @@ type reportOptions struct {
 func newReport(s streams) *cobra.Command {
 	var o reportOptions
 	cmd := &cobra.Command{
-		Use:   "report RUN_DIR...|SWEEP_DIR [SAVED_SCORE]...",
+		Use:   "report [RUN_DIR...|SWEEP_DIR] [SAVED_SCORE]...",
 		Short: "Put the verdict, figures and settings in one HTML file",
 		Long: `Score runs as eval does, and write the verdict, the table, the figures and the
 settings to one HTML file that needs no network. --load and --energy-weight each add
@@ -32,8 +32,8 @@ a figure; every new value tunes the baselines once.
 The report of a sweep is made from its stored results, and takes only --policy.`,
 		Example: `  allot report runs/1
   allot report runs/1 runs/2 runs/3 --load 0.4 --load 0.6 --load 0.8 --out seeds.html
+  allot report --preset tasks
   allot report study --out study.html`,
-		Args: someArguments("at least one run folder, or a sweep's"),
 		RunE: func(cmd *cobra.Command, paths []string) error { return o.run(cmd, s, paths) },
 	}
 	o.add(cmd)
@@ -46,6 +46,9 @@ The report of a sweep is made from its stored results, and takes only --policy.`
 }
 
 func (o *reportOptions) run(cmd *cobra.Command, s streams, paths []string) error {
+	if len(paths)+len(o.policies)+len(o.Configs)+len(o.Graphs)+len(o.Sets) == 0 && o.Preset == "" {
+		return usagef("give at least one run folder, or a sweep's, or a scenario for its baselines alone")
+	}
 	if ending := strings.ToLower(filepath.Ext(o.out)); o.out == "" || !slices.Contains([]string{".html", ".htm", ""}, ending) {
 		return usagef("the report is HTML, so --out must end in .html, not %q", o.out)
 	}

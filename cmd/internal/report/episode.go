@@ -63,8 +63,7 @@ func (s Stretch) in(e *experiment.Episode) Stretch {
 		}
 	}
 	length := cmp.Or(holds*held/max(holders, 1), e.End, 1)
-	switch {
-	case math.IsNaN(s.From) && math.IsNaN(s.Until):
+	if math.IsNaN(s.From) && math.IsNaN(s.Until) {
 		longest := slices.MaxFunc(e.Users, func(a, b env.Outcome) int { return cmp.Compare(a.Wait(), b.Wait()) })
 		middle := longest.Start
 		if longest.Wait() == 0 {
@@ -72,12 +71,8 @@ func (s Stretch) in(e *experiment.Episode) Stretch {
 		}
 		from := max(min(middle-length/2, e.End-length), 0)
 		return Stretch{from, from + length}
-	case math.IsNaN(s.From):
-		s.From = max(s.Until-length, 0)
-	case math.IsNaN(s.Until):
-		s.Until = s.From + length
 	}
-	return s
+	return s.lasting(length)
 }
 
 // Calendar draws who holds what and when, in a stretch of an episode.

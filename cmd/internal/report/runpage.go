@@ -22,7 +22,7 @@ type Extras struct {
 	Graph                *env.Profile // whose table and plan are shown; nil for one of middling size
 }
 
-// OfRuns scores an experiment that has an agent or a saved score, and makes its page.
+// OfRuns scores an experiment, and makes its page.
 func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, error) {
 	scores, err := e.Score(ctx)
 	if err != nil {
@@ -34,6 +34,9 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 	}
 	for _, saved := range e.Saved {
 		paths = append(paths, saved.Path)
+	}
+	if paths == nil {
+		paths = []string{"the baselines"}
 	}
 	title, st := paths[0], Style{Baselines: e.Baselines}
 	if n := len(paths); n > 1 {
@@ -61,6 +64,15 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 	if len(x.EnergyWeights) > 0 && p.err == nil {
 		p.figure("energy", "Response against energy", "Plans and baselines follow each weight, at one arrival rate. Agents are not trained again.")(
 			st.AgainstEnergy(ctx, e, x.EnergyWeights))
+	}
+	if p.err == nil && scores.Rival != "" && slices.Contains(e.Setup.Model().Figures(), "tasks") {
+		best := e
+		best.Baselines = []string{scores.Rival}
+		log, err := best.LogTasks(ctx, 0)
+		if err != nil {
+			return nil, err
+		}
+		p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+scores.Rival+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
 	}
 	if p.err != nil || len(e.Sources) == 0 {
 		return p, p.err
