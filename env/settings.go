@@ -27,6 +27,9 @@ type Settings struct {
 	Objective    Objective      `yaml:"objective"`
 	RuntimeNoise float64        `yaml:"runtime_noise" doc:"deviation of the log of a factor, of mean 1, on each user's run and hold time, or in the task model on each task's"`
 
+	// TuneOn, if set, is what rules are tuned on where arrivals.train_share is 0: the traffic
+	// that the agent beside them was trained on.
+	TuneOn *Traffic `yaml:"-" json:"-"`
 	// Derived has the keys, such as "arrivals.rate", whose values a scenario derived.
 	Derived []string `yaml:"-" json:"-"`
 }

@@ -36,10 +36,12 @@ func New(ctx context.Context, name string, sc *env.Scenario, s Settings) (env.Po
 		return nil, err
 	}
 	if r, ok := ruleOf(name); ok {
-		return r.make(ctx, sc, s)
+		return makeFor(ctx, sc, r.Tuned, func(on *env.Scenario) (env.Policy, error) { return r.make(ctx, on, s) })
 	}
 	if site, err := siteOf(name, sc.Settings()); err == nil && strings.HasPrefix(name, sitePrefix) {
-		return bestGrant(ctx, sc, name, func(f Fixed) env.Policy { return placed{f, site} })
+		return makeFor(ctx, sc, true, func(on *env.Scenario) (env.Policy, error) {
+			return bestGrant(ctx, on, name, func(f Fixed) env.Policy { return placed{f, site} })
+		})
 	}
 	return parseFixed(name)
 }

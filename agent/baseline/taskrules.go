@@ -65,7 +65,7 @@ func NewForTasks(ctx context.Context, name string, sc *env.Scenario) (tasks.Poli
 	}
 	for _, r := range TaskRules() {
 		if r.Name == name {
-			return r.make(ctx, sc)
+			return makeFor(ctx, sc, r.Tuned, func(on *env.Scenario) (tasks.Policy, error) { return r.make(ctx, on) })
 		}
 	}
 	site, err := siteOf(name, sc.Settings())

@@ -73,3 +73,19 @@ func race[T any](ctx context.Context, cost objective[T], field []T, ev env.Evalu
 func cached[T any](ctx context.Context, sc *env.Scenario, name string, tune func() (T, error)) (T, error) {
 	return env.Cached(ctx, sc, "baselines", fmt.Sprintln(name, tunerVersion), tune)
 }
+
+// makeFor makes a rule of either model for a scenario. One that is tuned is made on the
+// scenario for tuning, and carried over.
+func makeFor[P any](ctx context.Context, sc *env.Scenario, tuned bool, makeOn func(*env.Scenario) (P, error)) (policy P, err error) {
+	on := sc
+	if tuned {
+		on, err = sc.ForTuning(ctx)
+	}
+	if err == nil {
+		policy, err = makeOn(on)
+	}
+	if rule, ok := any(policy).(interface{ CarryTo(*env.Scenario) P }); ok && err == nil && on != sc {
+		return rule.CarryTo(sc), nil
+	}
+	return policy, err
+}

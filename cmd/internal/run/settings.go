@@ -30,6 +30,9 @@ func Settings(layers settings.Layers, c *console.Console, sources ...Source) (se
 		}
 	}
 	changed, err := layers.Over(base)
+	if own := base.Env.Arrivals; from != "" && changed.Env.Arrivals.TrainShare == 0 && own.TrainShare > 0 {
+		changed.Env.TuneOn = &env.Traffic{Arrivals: own, Episode: base.Env.Episode}
+	}
 	if !slices.Equal(changed.Env.Graphs, base.Env.Graphs) && changed.Holdout == base.Holdout {
 		changed.Holdout = 0 // the run's held-out graphs were among its own
 	}
