@@ -23,7 +23,7 @@ var orders = map[string]order{
 
 func byArrival(*User, int) float64 { return 0 }
 
-func bySize(u *User, site int) float64 { return u.At(site).size }
+func bySize(u *User, site int) float64 { return u.At(site).Size }
 
 // byDeadline is earliest deadline first. Users without one come last.
 func byDeadline(u *User, _ int) float64 {

@@ -21,11 +21,13 @@ type Profile struct {
 	Useful []Choice
 	// Deadline is the longest response that is in time, or 0 for none.
 	Deadline float64
+	// Size is what the order smallest ranks by: the least, over the grants, of the hold
+	// time times the summed shares of the pool.
+	Size float64
 
 	pinned    bool    // to the edge, in some task
 	reference Choice  // see [Scale]
 	demand    float64 // the reference grant's share of the pool times its hold time
-	size      float64 // the least, over the grants, of the hold time times the summed shares of the pool
 
 	atSites [][]*Profile // by site and kind of user; nil if all are this one
 }
@@ -81,6 +83,13 @@ func (sc *Scenario) deadline(index int, g *graphs.Graph, bestRun float64) float6
 	return cmp.Or(g.Deadline, o.Deadline, o.DeadlineFactor*bestRun)
 }
 
+// ProfileFrom profiles a graph that is not in the library, from tables that the caller
+// has planned. tableOn is asked for the nominal platform, and for that of every site
+// and kind of user. For kinds that will not use the profile it may give any table.
+func (sc *Scenario) ProfileFrom(g *graphs.Graph, tableOn func(plan.Platform) *plan.Table) *Profile {
+	return sc.newProfile(-1, g, tableOn)
+}
+
 func (sc *Scenario) newProfile(index int, g *graphs.Graph, tableOn func(plan.Platform) *plan.Table) *Profile {
 	type variant struct {
 		table *plan.Table
@@ -119,12 +128,12 @@ func (p *Profile) measure(pool Pool, missesCost bool) {
 		leastCost = min(leastCost, cell.Cost)
 	}
 	halfway := (p.Table.Cells[0].Cost + leastCost) / 2
-	p.demand, p.size = math.Inf(1), math.Inf(1)
+	p.demand, p.Size = math.Inf(1), math.Inf(1)
 	for _, c := range p.Useful {
 		if demand := pool.share(c.Grant) * c.HoldTime; atMost(c.Cost, halfway) && !atMost(p.demand, demand) {
 			p.reference, p.demand = c, demand
 		}
-		p.size = min(p.size, c.HoldTime*(float64(c.Cores)/float64(pool.Cores)+float64(c.Bandwidth)/float64(pool.Bandwidth)))
+		p.Size = min(p.Size, c.HoldTime*(float64(c.Cores)/float64(pool.Cores)+float64(c.Bandwidth)/float64(pool.Bandwidth)))
 	}
 }
 

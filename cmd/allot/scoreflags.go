@@ -46,17 +46,26 @@ func (f *scoreFlags) open(ctx context.Context, s streams, in inputs, loads ...fl
 		all, err = f.ofScenarios(ctx, s, in, e)
 	} else if len(in.runs) == 0 && slices.Contains(f.policies, policies.DQN) {
 		return nil, usagef("the policy %s needs a run folder or a checkpoint", policies.DQN)
-	} else if e.Sources, err = in.sources(); err == nil {
-		e.Setup, err = f.setUp(ctx, s, in, e, e.Sources...)
-		if err == nil && !f.given("episodes") && len(in.saved) == 0 {
-			e.Episodes = min(e.Episodes, e.Setup.Model().Episodes(e.Setup.Scenario))
-		}
-		all = []experiment.Experiment{e}
+	} else {
+		all, err = f.ofSources(ctx, s, in, e)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return all, experiment.CheckSaved(ctx, loads, all...)
+}
+
+// ofSources gives e the runs that the inputs name, if any, and their scenario.
+func (f *scoreFlags) ofSources(ctx context.Context, s streams, in inputs, e experiment.Experiment) (_ []experiment.Experiment, err error) {
+	e.Sources, err = in.sources()
+	if err != nil {
+		return nil, err
+	}
+	e.Setup, err = f.setUp(ctx, s, in, e, e.Sources...)
+	if err == nil && !f.given("episodes") && len(in.saved) == 0 {
+		e.Episodes = min(e.Episodes, e.Setup.Model().Episodes(e.Setup.Scenario))
+	}
+	return []experiment.Experiment{e}, err
 }
 
 // openOne is open for inputs that are no sweep.

@@ -27,7 +27,8 @@ func (h *Heap[T]) Push(key float64, id int, value T) {
 func (h *Heap[T]) Remove(i int) T {
 	n := len(*h) - 1
 	value, last, entries := (*h)[i].Value, (*h)[n], (*h)[:n]
-	if *h = entries; i == n {
+	*h = entries
+	if i == n {
 		return value
 	}
 	for child := 2*i + 1; child < n; i, child = child, 2*child+1 {

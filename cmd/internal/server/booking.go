@@ -71,7 +71,7 @@ func (a *allocator) promise(j *job, b *env.Booking) {
 		return
 	}
 	sc := a.config.Scenario
-	j.Site, j.RunTime, j.Size, j.Deadline = a.sites[b.Site].Name, b.RunTime, b.At(b.Site).Size(), b.Profile.Deadline
+	j.Site, j.RunTime, j.Size, j.Deadline = a.sites[b.Site].Name, b.RunTime, b.At(b.Site).Size, b.Profile.Deadline
 	j.DeviceSpeed, j.LinkFactor = sc.DeviceSpeed(b.User), sc.LinkFactor(b.User, b.Site)
 	j.ReadyAt, j.PlannedStart, j.ExpectedStart = b.Ready, b.Start, b.Start
 	j.Awaited = j.Awaited && b.Ready > b.Arrival // without a lead time there is nothing to be late with

@@ -7,6 +7,7 @@ import (
 
 	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/plan"
 )
 
@@ -95,7 +96,7 @@ func (a *allocator) bookAgain(j *job) {
 		return
 	}
 	cell := plan.Cell{RunTime: j.RunTime, Cost: j.RunTime, HoldTime: j.HoldTime, LeadTime: j.ReadyAt - j.SubmittedAt}
-	j.graph = &planned{profile: env.BookedProfile(a.grantOf(j), cell, j.Deadline, j.Size)}
+	j.graph = &planned{profile: bookedProfile(a.grantOf(j), cell, j.Deadline, j.Size)}
 	if j.Inline {
 		a.charge(j, len(j.Payload))
 	}
@@ -124,4 +125,11 @@ func (a *allocator) warnOfOverdraft() {
 				out.Cores, out.Bandwidth, pool, at.Cores, at.Bandwidth))
 		}
 	}
+}
+
+// bookedProfile lets a job that was told its option be booked again without planning its graph.
+func bookedProfile(g env.Grant, cell plan.Cell, deadline, size float64) *env.Profile {
+	table := &plan.Table{MaxCores: g.Cores, MaxBandwidth: g.Bandwidth, Cells: make([]plan.Cell, g.Cores*g.Bandwidth)}
+	table.Cells[len(table.Cells)-1] = cell
+	return &env.Profile{Index: -1, Graph: new(graphs.Graph), Table: table, Deadline: deadline, Size: size}
 }
