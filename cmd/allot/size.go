@@ -32,16 +32,20 @@ fixed rate. It searches with adaptive-price, trains the agent on the last few
 pools, and confirms one on fresh seeds and long, warmed-up episodes. It leaves
 that pool's run, and a figure of response against cost.
 
-It sizes one site. A trace keeps its recorded rate unless a load or a rate is given;
-pools are chosen on its earlier part and confirmed on its later part. In a scenario
-that decides on arrival and has no deadlines, the policies take T as every user's
-deadline, which finds cheaper pools.
+With --policy it sizes for that baseline and trains nothing. So it does in the
+task model, by default for the strongest usual rule. Of several sites it varies the
+one that --site names. On an unlimited link it searches cores alone.
+
+A trace keeps its recorded rate unless a load or a rate is given; pools are chosen
+on its earlier part and confirmed on its later part. Where there are no deadlines and
+the policies can heed one, they take T as every user's, which finds cheaper pools.
 
 After Ctrl-C, the same command with the same --out goes on with the search.
 
 The exit status is 1 if the target is out of reach.`,
 		Example: `  allot size --target-p95 5 --rate 10
-  allot size --target-p95 5 --rate 10 --set pool.core_price=0.04 --set pool.bandwidth_price=0.01`,
+  allot size --target-p95 5 --rate 10 --set pool.core_price=0.04 --set pool.bandwidth_price=0.01
+  allot size --target-p95 60 --rate 2 --preset cluster --set queue.decide=tasks --set platform.link_speed=unlimited`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.shorthand(cmd, "rate", "arrivals.rate")
@@ -54,6 +58,8 @@ The exit status is 1 if the target is out of reach.`,
 	flags, defaults := cmd.Flags(), settings.Default().Agent.Train
 	flags.Float64Var(&o.Target, "target-p95", 0, "the response time `T` that 95% of the users must get")
 	flags.Float64("rate", 0, "size for `R` users in a unit of time (default: a trace's own, or the scenario's)")
+	flags.StringVar(&o.Policy, "policy", "", "size for the baseline `RULE`, and train nothing")
+	flags.StringVar(&o.Site, "site", "", "vary the site `NAME`, and leave the others as they are")
 	flags.IntVar(&o.Candidates, "candidates", 3, "train on up to `N` pools, and on more only while none meets the target")
 	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
 	flags.Int("steps", defaults.Steps, "train on `N` decisions for each pool")
@@ -78,8 +84,10 @@ func (o *sizeOptions) run(ctx context.Context, s streams) error {
 	if err := o.checkRunOutput(chosen, run.Folder(o.out)); err != nil {
 		return err
 	}
-	if o.Folder = run.Folder(o.out); o.out == "" {
-		if o.Folder, err = run.NewFolder("runs"); err != nil {
+	o.Folder = run.Folder(o.out)
+	if o.out == "" {
+		o.Folder, err = run.NewFolder("runs")
+		if err != nil {
 			return err
 		}
 		defer o.Folder.RemoveIfEmpty()

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,21 +82,32 @@ func (grants) Check(name string, s env.Settings) error {
 	return nil
 }
 
-func (grants) Baseline(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings) (b Baseline, err error) {
-	switch {
-	case name == Local:
+func (g grants) Baseline(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings) (b Baseline, err error) {
+	if name == Local {
 		return Baseline{Policy: env.Local{}}, nil
-	case name == fcfsPrice:
-		name, b.Reference = AdaptivePrice, true
-		b.Scenario, err = sc.AtHead(ctx)
-	case baseline.NamesPlaces(name, sc.Settings()):
-		b.Scenario, err = sc.Offloading(ctx)
 	}
+	played, err := g.Plays(ctx, name, sc)
 	if err != nil {
 		return b, err
 	}
-	b.Policy, err = baseline.New(ctx, name, cmp.Or(b.Scenario, sc), s)
+	if played != sc {
+		b.Scenario = played
+	}
+	if name == fcfsPrice {
+		name, b.Reference = AdaptivePrice, true
+	}
+	b.Policy, err = baseline.New(ctx, name, played, s)
 	return b, err
+}
+
+func (grants) Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Scenario, error) {
+	switch {
+	case name == fcfsPrice:
+		return sc.AtHead(ctx)
+	case baseline.NamesPlaces(name, sc.Settings()):
+		return sc.Offloading(ctx)
+	}
+	return sc, nil
 }
 
 func (grants) CheckTraining() error { return nil }

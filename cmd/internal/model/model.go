@@ -33,6 +33,8 @@ type Model interface {
 	Check(name string, s env.Settings) error
 	// Baseline makes the one of that name, and tunes it if it has anything to tune.
 	Baseline(ctx context.Context, name string, sc *env.Scenario, s baseline.Settings) (Baseline, error)
+	// Plays is the scenario in which a policy of that name is played, where the others play the given one.
+	Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Scenario, error)
 
 	// CheckTraining says why no agent can be trained, if none can.
 	CheckTraining() error
@@ -52,6 +54,8 @@ type Model interface {
 	Bounds(context.Context, *env.Scenario, env.Evaluation) (Bounds, error)
 	// BoundClaim says what the bound means, in words that its value ends.
 	BoundClaim() string
+	// Needs is what sizing must know of a scenario.
+	Needs(context.Context, *env.Scenario) (Needs, error)
 }
 
 // Bounds are mean costs that no policy is below. One that a model lacks is NaN.

@@ -65,6 +65,10 @@ func (placing) Baseline(ctx context.Context, name string, sc *env.Scenario, _ ba
 	return Baseline{Policy: policy}, err
 }
 
+func (placing) Plays(_ context.Context, _ string, sc *env.Scenario) (*env.Scenario, error) {
+	return sc, nil
+}
+
 var errNoAgent = errors.New("allot's agents choose grants, and this is the task model; eval, sweep and size score its rules")
 
 func (placing) CheckTraining() error { return errNoAgent }

@@ -24,8 +24,8 @@ func spelledOut(name string) string {
 	return cmp.Or(ruleOf(plain).Means, plain) + name[len(plain):]
 }
 
-// change lays the assignments of a name over s, and returns the name without them.
-func change(name string, s *settings.Settings) (plain string, _ error) {
+// Change lays the assignments of a name over s, and returns the name without them.
+func Change(name string, s *settings.Settings) (plain string, _ error) {
 	parts := strings.Split(spelledOut(name), "@")
 	if parts[0] == DQN {
 		return "", fmt.Errorf("%s: only a baseline takes settings of its own; train an agent with them instead", name)
@@ -67,7 +67,7 @@ func changedSettings(name string, e env.Settings, b baseline.Settings) (plain st
 	// The same users need the same episodes, whatever the pool.
 	s.Env.MarkDerived("episode.users", false)
 	s.Env.MarkDerived("episode.warmup", false)
-	plain, err = change(name, &s)
+	plain, err = Change(name, &s)
 	if err != nil {
 		return "", s, err
 	}

@@ -111,7 +111,7 @@ func Reserved(name string) bool {
 // CheckName refuses a name that is no baseline of any scenario.
 func CheckName(name string) error {
 	s := settings.Default()
-	name, err := change(name, &s)
+	name, err := Change(name, &s)
 	if err != nil || slices.Contains(Names(), name) || strings.HasPrefix(name, "fixed") || strings.HasPrefix(name, "site:") {
 		return err
 	}

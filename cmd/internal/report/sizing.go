@@ -33,7 +33,11 @@ func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
 		search.Quantity = "p95 response on the earlier part"
 		trials = slices.DeleteFunc(slices.Clone(trials), func(t sizing.Trial) bool { return t.Stage == sizing.Confirmation })
 	}
-	for _, name := range []string{policies.DQN, model.AdaptivePrice, model.BestFixed} {
+	names := []string{policies.DQN, model.AdaptivePrice, model.BestFixed}
+	if !slices.Contains(names, r.Policy) {
+		names = append(names, r.Policy)
+	}
+	for _, name := range names {
 		seen := map[sizing.Pool]bool{}
 		for _, t := range slices.Backward(trials) {
 			if t.Policy != name || seen[t.Pool] {
@@ -46,7 +50,7 @@ func sizingFigure(r *sizing.Result) (*plots.Figure, error) {
 			search.Pools = append(search.Pools, plots.Pool{
 				Point: plots.Point{Policy: name, X: t.Cost, Estimate: plots.Estimate{Value: t.P95, Low: t.CI95[0], High: t.CI95[1], Unstable: t.Unstable}},
 				Cores: t.Cores, Bandwidth: t.Bandwidth,
-				Chosen: name == policies.DQN && r.Chosen != nil && t.Pool == r.Chosen.Pool,
+				Chosen: r.Chosen != nil && name == r.Chosen.Policy && t.Pool == r.Chosen.Pool,
 			})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/env"
 )
 
@@ -15,7 +16,15 @@ const mostClimbs = 8
 // contender is a policy that can be had for any pool.
 type contender struct {
 	name   string
+	rule   string // the name without settings of its own
 	policy func(context.Context, Pool) (model.Policy, error)
+}
+
+// question is what a settled measurement answers.
+type question struct {
+	policy string
+	pool   Pool
+	seed   env.Seed
 }
 
 // stepper gives the pool so many steps larger than p, or smaller; p if there is none.
@@ -37,14 +46,16 @@ func (z *sizer) climb(ctx context.Context, c contender, p Pool, step stepper) (*
 			if err != nil {
 				return nil, err
 			}
-			if z.tell(t); t.Meets {
+			z.tell(t)
+			if t.Meets {
 				return &t, nil
 			}
 		}
 		if climbs == mostClimbs || p == z.ample {
 			return nil, nil
 		}
-		if p, err = step(ctx, p, 1<<max(climbs-1, 0)); err != nil {
+		p, err = step(ctx, p, 1<<max(climbs-1, 0))
+		if err != nil {
 			return nil, err
 		}
 		tries = 1 // what lies below has failed
@@ -60,16 +71,18 @@ func (z *sizer) descend(ctx context.Context, c contender, p Pool, step stepper, 
 			return nil, err
 		}
 		direction := 1 // a long step down may have passed a pool that will do
-		if z.tell(t); t.Meets {
+		z.tell(t)
+		if t.Meets {
 			valid, direction = append(valid, p), -1
 		}
 		if len(valid) == 0 || len(tried) == tries {
 			break
 		}
-		if p, err = step(ctx, p, direction); err != nil {
+		p, err = step(ctx, p, direction)
+		if err != nil {
 			return nil, err
 		}
-		if z.prices.of(p) >= z.prices.of(valid[len(valid)-1]) {
+		if z.prices.of(p) >= z.prices.of(valid[len(valid)-1]) || !z.fits(p) {
 			break
 		}
 	}
@@ -89,12 +102,17 @@ func (z *sizer) judge(ctx context.Context, c contender, p Pool, stage Stage, see
 	if err != nil {
 		return Trial{}, err
 	}
-	m, err := settle(ctx, setup.Scenario, policy, seed, z.Target)
-	if err != nil {
-		return Trial{}, err
+	q := question{c.name, p, seed}
+	m, known := z.settled[q]
+	if !known {
+		m, err = settle(ctx, setup.Scenario, c.rule, policy, seed, z.Target)
+		if err != nil {
+			return Trial{}, err
+		}
+		z.settled[q] = m
 	}
 	t := Trial{Policy: c.name, Stage: stage, Pool: p, Measurement: m}
-	if tuned, ok := policy.(fmt.Stringer); ok && c.name != dqn {
+	if tuned, ok := policy.(fmt.Stringer); ok && policies.Tuned(c.rule) && z.needs.Choice {
 		t.Tuned = tuned.String()
 	}
 	return z.record(t), nil
@@ -103,7 +121,8 @@ func (z *sizer) judge(ctx context.Context, c contender, p Pool, stage Stage, see
 // record prices a trial, judges it and keeps it.
 func (z *sizer) record(t Trial) Trial {
 	r := z.result
-	t.Cost, t.Meets = prices{r.CorePrice, r.BandwidthPrice}.of(t.Pool), t.meets(z.Target)
+	t.Cost = float64(r.Copies) * prices{r.CorePrice, r.BandwidthPrice}.of(t.Pool)
+	t.Meets = t.meets(z.Target)
 	r.Trials = append(r.Trials, t)
 	z.keep()
 	return t

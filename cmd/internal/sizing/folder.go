@@ -2,6 +2,7 @@ package sizing
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -22,7 +23,7 @@ func in(f run.Folder, name string) string { return filepath.Join(string(f), name
 func (z *sizer) open() (err error) {
 	r := z.result
 	r.Unfinished = true
-	r.Search = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(z.base.Settings.YAML(nil), z.base.Fingerprint().Sum(), z.Target, z.Candidates)))
+	r.Search = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(z.base.Settings.YAML(nil), z.base.Fingerprint().Sum(), z.Target, z.Candidates, r.Policy)))
 
 	latest := z.Folder.Latest()
 	found := readResult(latest)
@@ -94,17 +95,27 @@ func (z *sizer) keep() {
 
 // finish writes the result and its figure, and puts them and the chosen run in place
 // of what the folder held.
-func (z *sizer) finish() error {
+func (z *sizer) finish(ctx context.Context) error {
 	r, to := z.result, z.draft.Folder
 	r.Unfinished, r.Search = false, ""
-	if r.Chosen == nil {
+	switch {
+	case r.Chosen == nil:
 		z.draft.Discard()
-		if to = z.Folder; to.Exists() {
+		to = z.Folder
+		if to.Exists() {
 			z.console.Notef("no pool was chosen, so the run in %s stays as it was", to)
 			return nil
 		}
-	} else {
+	case r.Policy == dqn:
 		r.Run = string(z.Folder)
+	default: // a rule has no run, but its scenario can be scored again
+		setup, err := z.setup(ctx, r.Chosen.Pool)
+		if err == nil {
+			err = to.KeepScenario(setup)
+		}
+		if err != nil {
+			return z.draft.Failed(err)
+		}
 	}
 	if err := cmp.Or(z.DrawResult(in(to, run.SizingPNG), r), z.DrawResult(in(to, run.SizingSVG), r)); err != nil {
 		z.console.Warn(err.Error()) // the answer stands without its picture

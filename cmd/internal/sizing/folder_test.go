@@ -57,7 +57,7 @@ func TestAnInterruptedSearchKeepsWhatItFoundAndGoesOn(t *testing.T) {
 	o.Folder = broken
 	for _, o.Force = range []bool{false, true} {
 		old, oldWeights := read(broken, run.SizingJSON), read(broken, "best.safetensors")
-		for _, stop := range []struct{ at, found string }{{"dqn on", `"stage": "validation"`}, {"searching with", `"chosen": {`}} {
+		for _, stop := range []struct{ at, found string }{{"dqn on", `"stage": "validation"`}, {"searching with best-fixed", `"chosen": {`}} {
 			said, err := size(stop.at)
 			if !errors.Is(err, context.Canceled) || !strings.Contains(said, "the same command") {
 				t.Fatalf("at %q: %v\n%s", stop.at, err, said)

@@ -46,7 +46,7 @@ func firstLength(sc *env.Scenario) int {
 
 // measure plays episodes of one length. On a trace they have the scenario's own length,
 // or in testing that of the later part.
-func measure(ctx context.Context, sc *env.Scenario, policy model.Policy, seed env.Seed, users int) (m Measurement, err error) {
+func measure(ctx context.Context, sc *env.Scenario, name string, policy model.Policy, seed env.Seed, users int) (m Measurement, err error) {
 	ev := env.Evaluation{Phase: seed.Phase, Seed: seed.Value, Episodes: episodes}
 	s, sections := sc.Settings(), 1
 	switch trace := sc.Trace(); {
@@ -62,7 +62,11 @@ func measure(ctx context.Context, sc *env.Scenario, policy model.Policy, seed en
 	default:
 		ev.Episodes = results.DefaultOptions().Episodes
 	}
-	if sc, err = sc.With(ctx, s); err != nil {
+	sc, err = sc.With(ctx, s)
+	if err == nil {
+		sc, err = model.Of(s).Plays(ctx, name, sc)
+	}
+	if err != nil {
 		return m, err
 	}
 	var all, each []float64
@@ -114,14 +118,15 @@ func interval(whole float64, each []float64) results.Interval {
 // settle doubles the episodes and their warm-up until p95 stops moving and its
 // interval is either narrow or wholly under the target. It gives up once the interval
 // is wholly above, as short episodes only flatter.
-func settle(ctx context.Context, sc *env.Scenario, policy model.Policy, seed env.Seed, target float64) (Measurement, error) {
-	m, err := measure(ctx, sc, policy, seed, firstLength(sc))
+func settle(ctx context.Context, sc *env.Scenario, name string, policy model.Policy, seed env.Seed, target float64) (Measurement, error) {
+	m, err := measure(ctx, sc, name, policy, seed, firstLength(sc))
 	if sc.Trace() != nil {
 		return m, err
 	}
 	for round := 1; err == nil && m.CI95[0] <= target; round++ {
 		before := m.P95
-		if m, err = measure(ctx, sc, policy, seed, 2*m.Users); err != nil {
+		m, err = measure(ctx, sc, name, policy, seed, 2*m.Users)
+		if err != nil {
 			break
 		}
 		growth, half, slack := m.P95-before, m.CI95[1]-m.P95, tolerance*m.P95

@@ -4,13 +4,13 @@ import (
 	"math"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
-	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/cmd/internal/model"
 )
 
 // largestPool is the most cores or units that the settings allow.
 const largestPool = 1_000_000
 
-// Pool is one size of pool.
+// Pool is one size of a site, or of each of its copies. The zero Pool is no site.
 type Pool struct {
 	Cores     int `json:"cores"`
 	Bandwidth int `json:"bandwidth"` // 0 on an unlimited link
@@ -29,23 +29,19 @@ func (p Pool) within(most Pool) Pool {
 	return Pool{min(max(p.Cores, 1), most.Cores), min(max(p.Bandwidth, 1), most.Bandwidth)}
 }
 
-// amplePool is so large that next to nobody waits, whatever the grants: with n users
-// holding one on average at twice the rate, it has n + 6√n + 6 of the largest.
-func amplePool(sc *env.Scenario) Pool {
-	s, hold := sc.Settings(), 0.0
-	for _, c := range classesOf(sc) {
-		longest := 0.0
-		for _, cell := range c.table.Cells {
-			longest = max(longest, cell.HoldTime)
-		}
-		hold += c.share * longest
-	}
-	n := 2 * s.Arrivals.Rate.High * hold
-	if sc.Trace() != nil {
+// amplePool is so large that next to nobody waits, whatever the policy: with n users
+// holding something on average at twice the rate, it has the most that n + 6√n + 6 can hold.
+func amplePool(r *Result, needs model.Needs) Pool {
+	n := 2 * r.Rate * needs.Hold
+	if r.Trace {
 		n *= 10 // recorded bursts are far above the mean rate
 	}
-	grants := math.Ceil(n + 6*math.Sqrt(n) + 6)
-	return Pool{int(min(grants*float64(s.Pool.MaxCores), largestPool)), int(min(grants*float64(s.Pool.MaxBandwidth), largestPool))}
+	users := math.Ceil(n + 6*math.Sqrt(n) + 6)
+	amount := func(each int) int { return int(min(users*float64(each), largestPool)) }
+	if r.CoresOnly() {
+		return Pool{Cores: amount(needs.Most.Cores)}
+	}
+	return Pool{amount(needs.Most.Cores), amount(needs.Most.Bandwidth)}
 }
 
 // prices order the pools. Those of the resources that pools have are above 0.

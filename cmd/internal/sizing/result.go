@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/results"
 )
 
@@ -18,8 +19,12 @@ type Result struct {
 	Unfinished bool   `json:"unfinished,omitempty"`
 	Search     string `json:"search_sha256,omitempty"` // of all that an unfinished search follows from
 
+	Policy string `json:"policy"`         // that the pool is sized for
+	Site   string `json:"site,omitempty"` // that is varied, if it has copies or there are others
+	Copies int    `json:"copies"`         // of that site; a pool is the size of one, and its cost that of all
+
 	Target         float64 `json:"target_p95"`
-	Floor          float64 `json:"least_possible_p95"` // nobody waits, and every plan is the fastest
+	Floor          float64 `json:"least_possible_p95"` // if nobody waits
 	Rate           float64 `json:"rate"`
 	LinkSpeed      float64 `json:"link_speed"`
 	Trace          bool    `json:"trace"`
@@ -30,14 +35,17 @@ type Result struct {
 	// MissWeight is set if the search made the target every user's deadline.
 	MissWeight float64 `json:"miss_weight,omitempty"`
 
-	// Each policy's cheapest confirmed pool, or nil.
-	Chosen   *Trial `json:"chosen"` // the agent's
+	// Each policy's cheapest confirmed pool, or nil. Only the agent has rivals.
+	Chosen   *Trial `json:"chosen"` // that of Policy
 	Adaptive *Trial `json:"adaptive_price"`
 	Fixed    *Trial `json:"best_fixed"`
 
 	Saving results.Number `json:"saving"` // the share of best-fixed's cost that the chosen pool saves
 	Run    string         `json:"run,omitempty"`
 	Trials []Trial        `json:"trials"` // in the order in which they were made
+
+	needs     model.Needs
+	byDefault bool // Policy is a rule that nobody named
 }
 
 // Stage says what a trial was for.
@@ -66,12 +74,15 @@ func (r *Result) Shortfall() error {
 	if r.Chosen != nil {
 		return nil
 	}
-	const cures = "; larger grants (pool.max_cores, pool.max_bandwidth) or a faster platform can lower it"
-	possible := fmt.Sprintf("the best possible p95 is %s, with no wait and every graph's fastest plan", display.Figure(r.Floor))
-	if r.Floor > r.Target {
-		return fmt.Errorf("no pool reaches a p95 of %g: %s%s", r.Target, possible, cures)
+	none := "no pool"
+	if r.Site != "" {
+		none = "no size of the site " + r.Site
 	}
-	text := fmt.Sprintf("no pool was confirmed at a p95 of %g", r.Target)
+	possible := fmt.Sprintf("the best possible p95 is %s, %s", display.Figure(r.Floor), r.needs.Premise)
+	if r.Floor > r.Target {
+		return fmt.Errorf("%s reaches a p95 of %g: %s; %s can lower it", none, r.Target, possible, r.needs.Cure)
+	}
+	text := fmt.Sprintf("%s was confirmed at a p95 of %g", none, r.Target)
 	trials := slices.DeleteFunc(slices.Clone(r.Trials), func(t Trial) bool { return t.Unstable })
 	if slices.ContainsFunc(trials, func(t Trial) bool { return t.Policy == dqn }) {
 		text += " with the agent, which more --steps may help"
@@ -105,15 +116,19 @@ func (r *Result) Text() string {
 }
 
 func (r *Result) findings() (lines []string) {
-	const hour = 3600
-	if t := r.Chosen; t != nil {
-		perUser := t.Cost / hour / cmp.Or(t.Rate, r.Rate)
-		lines = append(lines, fmt.Sprintf("The agent needs %s: %s an hour, or %s a user. Its run is in %s.",
-			t.Pool, display.Figure(t.Cost), display.Figure(perUser), r.Run))
-		lines = append(lines, r.versus(fixed, r.Fixed), r.versus(adaptive, r.Adaptive))
+	if r.Chosen != nil {
+		lines = r.onChosen(r.Chosen)
 	}
-	if t := r.Fixed; t != nil {
-		lines = append(lines, fmt.Sprintf("On its pool %s is %s.", fixed, t.Tuned))
+	for _, t := range []*Trial{r.Chosen, r.Fixed} {
+		if t != nil && t.Tuned != "" {
+			lines = append(lines, fmt.Sprintf("On its pool %s is %s.", t.Policy, t.Tuned))
+		}
+	}
+	if r.byDefault {
+		lines = append(lines, "No agent can be trained in this model, so that is the strongest usual rule; --policy names another.")
+	}
+	if r.Policy != dqn && !r.needs.Choice {
+		lines = append(lines, "No task has a choice of place, so every rule needs the same pool.")
 	}
 	if r.MissWeight > 0 {
 		lines = append(lines, fmt.Sprintf("The policies take the target as every user's deadline, with a miss weight of %.4g, so they give up some mean response for it.", r.MissWeight))
@@ -129,6 +144,28 @@ func (r *Result) findings() (lines []string) {
 	return lines
 }
 
+func (r *Result) onChosen(t *Trial) []string {
+	const hour = 3600
+	who, where := t.Policy, ""
+	if t.Policy == dqn {
+		who = "The agent"
+	}
+	if r.Copies > 1 {
+		where = fmt.Sprintf(" at each of the %d copies of %s", r.Copies, r.Site)
+	} else if r.Site != "" {
+		where = " at " + r.Site
+	}
+	perUser := t.Cost / hour / cmp.Or(t.Rate, r.Rate)
+	line := fmt.Sprintf("%s needs %s%s: %s an hour, or %s a user.", who, t.Pool, where, display.Figure(t.Cost), display.Figure(perUser))
+	if t.Pool == (Pool{}) {
+		line = fmt.Sprintf("%s needs nothing at %s: the other sites alone meet the target.", who, r.Site)
+	}
+	if t.Policy != dqn {
+		return []string{line}
+	}
+	return []string{fmt.Sprintf("%s Its run is in %s.", line, r.Run), r.versus(fixed, r.Fixed), r.versus(adaptive, r.Adaptive)}
+}
+
 // onTrace says why a pool's p95 in the table can be far within the target.
 func (r *Result) onTrace() []string {
 	lines := []string{
@@ -136,8 +173,8 @@ func (r *Result) onTrace() []string {
 		fmt.Sprintf("The table is of the later part, whose rate is %s.", display.Figure(r.LaterRate)),
 	}
 	for _, t := range slices.Backward(r.Trials) {
-		if r.Chosen != nil && t.Policy == dqn && t.Pool == r.Chosen.Pool && t.Stage == Validation {
-			return append(lines, fmt.Sprintf("On windows of the earlier part the agent's pool has a p95 of %s (%s).", display.Figure(t.P95), t.CI95))
+		if r.Chosen != nil && t.Policy == r.Chosen.Policy && t.Pool == r.Chosen.Pool && t.Stage == Validation {
+			return append(lines, fmt.Sprintf("On windows of the earlier part the chosen pool has a p95 of %s (%s).", display.Figure(t.P95), t.CI95))
 		}
 	}
 	return lines
@@ -146,6 +183,9 @@ func (r *Result) onTrace() []string {
 func (r *Result) versus(name string, rival *Trial) string {
 	if rival == nil {
 		return name + " meets the target on no pool that was tried."
+	}
+	if rival.Pool == (Pool{}) {
+		return name + " meets the target on the other sites alone."
 	}
 	switch saving := 1 - r.Chosen.Cost/rival.Cost; {
 	case saving > 1e-9:

@@ -32,7 +32,7 @@ func TestTextGivesBothPartsOfATrace(t *testing.T) {
 	}
 	r := Result{Rate: 5, LaterRate: 3, Trace: true, Trials: []Trial{trial(Validation, 9), trial(Confirmation, 4)}}
 	r.Chosen = &r.Trials[1]
-	for _, want := range []string{"or 0.5000 a user", "later part, whose rate is 3.000", "earlier part the agent's pool has a p95 of 9.000"} {
+	for _, want := range []string{"or 0.5000 a user", "later part, whose rate is 3.000", "earlier part the chosen pool has a p95 of 9.000"} {
 		if !strings.Contains(r.Text(), want) {
 			t.Errorf("%q is not in\n%s", want, r.Text())
 		}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
+	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/cmd/internal/settings"
@@ -31,7 +34,11 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 	if s.Holdout > 0 {
 		return nil, errors.New("a pool is sized for the whole library, so holdout must be 0")
 	}
-	s.Env, err = withOnePool(s.Env)
+	z := &sizer{Options: o, console: c, setups: map[Pool]*run.Setup{}, settled: map[question]Measurement{}}
+	if err := cmp.Or(s.Validate(), checkPolicy(o.Policy, s.Env)); err != nil {
+		return nil, err
+	}
+	z.site, err = chooseSite(&s.Env, o.Site)
 	if err != nil {
 		return nil, err
 	}
@@ -40,27 +47,73 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 		return nil, err
 	}
 	s.Env = given.Lend(s.Env)
-	z := &sizer{Options: o, console: c, setups: map[Pool]*run.Setup{}, result: newResult(given, o.Target)}
-	r, e := z.result, &s.Env
-	if model.Of(*e).WeighsMisses() && !given.HasDeadlines() {
-		r.MissWeight = missWeight * o.Target
-		e.Objective.Deadline, e.Objective.MissWeight = o.Target, r.MissWeight
+	name, rule := adaptive, adaptive
+	switch {
+	case o.Policy != "" && o.Policy != dqn:
+		name = o.Policy
+		rule, err = ownSettings(name, &s)
+	case model.Of(s.Env).CheckTraining() != nil:
+		name = policies.Default(given)[0]
+		rule = name
+		c.Notef("no agent can be trained in this model, so the pool is sized for %s, the strongest usual rule", name)
+	default:
+		z.Policy = dqn
 	}
-	if r.CoresOnly() {
+	if err != nil {
+		return nil, err
+	}
+	z.rule = z.baseline(name, rule)
+	return z, z.prepare(ctx, s)
+}
+
+func checkPolicy(name string, s env.Settings) error {
+	switch plain, _, _ := strings.Cut(name, "@"); {
+	case name == "":
+		return nil
+	case name == dqn:
+		return model.Of(s).CheckTraining()
+	case plain == model.Local:
+		return errors.New("the policy local uses no pool, so there is none to size; allot eval scores it")
+	}
+	return policies.Check(name, s)
+}
+
+// ownSettings gives s those of a baseline's name, and returns the name without them.
+func ownSettings(name string, s *settings.Settings) (plain string, err error) {
+	before := s.Env
+	plain, err = policies.Change(name, s)
+	if after := s.Env; after.Pool.Cores != before.Pool.Cores || after.Pool.Bandwidth != before.Pool.Bandwidth || !reflect.DeepEqual(after.Sites, before.Sites) {
+		return "", fmt.Errorf("%s: the search sets the size of the pool, so a policy can have no pool or sites of its own", name)
+	}
+	return plain, err
+}
+
+// prepare makes the scenario from which those of all pools follow.
+func (z *sizer) prepare(ctx context.Context, s settings.Settings) (err error) {
+	e, m := &s.Env, model.Of(s.Env)
+	if e.Platform.LinkSpeed == plan.Unlimited {
 		e.Pool.MaxBandwidth = 1
 	}
 	e.Pool.Cores, e.Pool.Bandwidth = e.Pool.MaxCores, e.Pool.MaxBandwidth
 	// Silent, as most pools that are tried are too small and each would say so.
 	z.base, err = run.Prepare(ctx, s, console.New(io.Discard))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	z.ample, r.Floor = amplePool(z.base.Scenario), floor(z.base.Scenario)
-	if r.CoresOnly() {
-		z.ample.Bandwidth = 0
+	z.needs, err = m.Needs(ctx, z.base.Scenario)
+	if err != nil {
+		return err
 	}
+	r := z.newResult()
+	z.result, z.ample = r, amplePool(r, z.needs)
 	z.prices = newPrices(r.CorePrice, r.BandwidthPrice, z.ample)
-	return z, nil
+	// Only a tuned rule with something to choose can do anything about a deadline.
+	if m.WeighsMisses() && z.needs.Choice && policies.Tuned(z.rule.rule) && !z.base.Scenario.HasDeadlines() {
+		r.MissWeight = missWeight * z.Target
+		e.Objective.Deadline, e.Objective.MissWeight = z.Target, r.MissWeight
+		z.base, err = z.base.With(ctx, s)
+	}
+	return err
 }
 
 // traffic is the scenario whose rate, link and deadlines every pool shares.
@@ -89,11 +142,18 @@ func traffic(ctx context.Context, s settings.Settings, c *console.Console) (*env
 	return given.Scenario, nil
 }
 
-func newResult(sc *env.Scenario, target float64) *Result {
-	s := sc.Settings()
+func (z *sizer) newResult() *Result {
+	sc, s := z.base.Scenario, z.base.Settings.Env
 	r := &Result{
-		Target: target, Rate: s.Arrivals.Rate.Mean(), LinkSpeed: s.Platform.LinkSpeed, Trace: sc.Trace() != nil,
+		Policy: z.rule.name, Floor: z.needs.Floor, Copies: z.site.copies, needs: z.needs, byDefault: z.Policy == "",
+		Target: z.Target, Rate: s.Arrivals.Rate.Mean(), LinkSpeed: s.Platform.LinkSpeed, Trace: sc.Trace() != nil,
 		CorePrice: s.Pool.CorePrice, BandwidthPrice: s.Pool.BandwidthPrice, Saving: results.Number(math.NaN()), Trials: []Trial{},
+	}
+	if z.Policy == dqn {
+		r.Policy = dqn
+	}
+	if z.site.others || z.site.copies > 1 {
+		r.Site = z.site.name
 	}
 	if r.CorePrice == 0 && (r.BandwidthPrice == 0 || r.CoresOnly()) {
 		r.CorePrice, r.BandwidthPrice, r.PricesAssumed = 1, 1, true
@@ -111,26 +171,10 @@ func newResult(sc *env.Scenario, target float64) *Result {
 // CoresOnly is true on an unlimited link, where a pool needs no units.
 func (r *Result) CoresOnly() bool { return r.LinkSpeed == plan.Unlimited }
 
-// withOnePool moves the size of a listed site to pool, which is what the search varies.
-func withOnePool(s env.Settings) (env.Settings, error) {
-	if n := len(s.SiteNames()); n > 1 {
-		return s, fmt.Errorf("size finds the pool of one site, but sites lists %d; compare sizes of several with allot sweep", n)
-	} else if s.Sites != nil {
-		site := s.Sites[0]
-		s.Pool.Cores, s.Pool.Bandwidth = cmp.Or(site.Cores, s.Pool.Cores), cmp.Or(site.Bandwidth, s.Pool.Bandwidth)
-		site.Cores, site.Bandwidth = 0, 0
-		s.Sites = []env.Site{site}
-	}
-	return s, nil
-}
-
 // settingsOn are the base's settings on another pool.
 func (z *sizer) settingsOn(p Pool) settings.Settings {
 	s := z.base.Settings
-	s.Env.FollowPool()
-	pool := &s.Env.Pool
-	pool.Cores, pool.Bandwidth = p.Cores, cmp.Or(p.Bandwidth, p.Cores)
-	pool.MaxCores, pool.MaxBandwidth = min(pool.MaxCores, pool.Cores), min(pool.MaxBandwidth, pool.Bandwidth)
+	z.site.resize(&s.Env, p)
 	return s
 }
 
@@ -163,20 +207,27 @@ func warmedUp(cold *run.Setup) settings.Settings {
 }
 
 // mayDo is false for a pool that no policy can keep up on, even with every user on its
-// device who may be.
+// device who may be, and for one that lacks the grant or the site that the rule names.
 func (z *sizer) mayDo(ctx context.Context, p Pool) (bool, error) {
 	highest, err := z.limit(ctx, p, (*env.Scenario).HighestRate)
-	return z.result.Rate < highest, err
+	return z.result.Rate < highest && z.fits(p), err
 }
 
-// limit is a rate that grows in proportion to the pool. It asks of a multiple of the
-// pool, as one below the largest grant would need tables of its own. For those it may
+func (z *sizer) fits(p Pool) bool {
+	_, s, err := env.LoadLibrary(z.settingsOn(p).Env, env.Options{Library: z.base.Scenario.Library()})
+	return err == nil && policies.Check(z.rule.rule, s) == nil
+}
+
+// limit is a rate that a pool sets. Where that grows in proportion to the pool, it asks of a
+// multiple, as one below the largest grant would need tables of its own. For those it may
 // so be too high.
 func (z *sizer) limit(ctx context.Context, p Pool, rate func(*env.Scenario) float64) (float64, error) {
-	largest := z.base.Settings.Env.Pool
-	k := (largest.MaxCores + p.Cores - 1) / p.Cores
-	if p.Bandwidth > 0 {
-		k = max(k, (largest.MaxBandwidth+p.Bandwidth-1)/p.Bandwidth)
+	k, whole := 1, z.needs.Whole
+	if !z.site.others {
+		k = max(k, (whole.Cores+p.Cores-1)/p.Cores)
+	}
+	if !z.site.others && p.Bandwidth > 0 {
+		k = max(k, (whole.Bandwidth+p.Bandwidth-1)/p.Bandwidth)
 	}
 	sc, err := z.base.Scenario.With(ctx, z.settingsOn(Pool{min(k*p.Cores, largestPool), min(k*p.Bandwidth, largestPool)}).Env)
 	if err != nil {

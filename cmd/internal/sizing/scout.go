@@ -2,7 +2,6 @@ package sizing
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/allot-rl/allot/agent/baseline"
@@ -16,64 +15,94 @@ const (
 	rounds    = 4   // of tuning and searching
 )
 
-// rule is adaptive-price as tuned on one pool, which can be tried on others.
-type rule interface {
-	CarryTo(*env.Scenario) env.Policy
+// firstPool is the cheapest that the rate loads to no more than firstLoad.
+func (z *sizer) firstPool(ctx context.Context) (Pool, error) {
+	return cheapest(z.ample, z.ample, z.prices, func(p Pool) (bool, error) {
+		capacity, err := z.limit(ctx, p, (*env.Scenario).Capacity)
+		return z.result.Rate < firstLoad*capacity && z.fits(p), err
+	})
 }
 
-// scout finds about the cheapest pool for adaptive-price, and the rule that it was
-// found with; no rule if even the ample pool fails. Tuning is slow, so one rule
-// serves a whole search, and is tuned again where that ends, until it stays there.
-func (z *sizer) scout(ctx context.Context) (best Pool, r rule, err error) {
-	best, err = cheapest(z.ample, z.ample, z.prices, func(p Pool) (bool, error) {
-		capacity, err := z.limit(ctx, p, (*env.Scenario).Capacity)
-		return z.result.Rate < firstLoad*capacity, err
-	})
-	if err != nil {
+// scout finds about the cheapest pool for a rule, and a way to step on from there, which is
+// nil if even the ample pool fails. Tuning is slow, so where a rule can be carried it serves a
+// whole search, and is tuned again where that ends, until it stays there.
+func (z *sizer) scout(ctx context.Context, c contender, best Pool) (Pool, stepper, error) {
+	if z.site.others {
+		if alone, err := z.enough(ctx, c, nil, Pool{}); err != nil || alone {
+			return Pool{}, z.evenSteps(c), err
+		}
+	}
+	best, carry, err := z.grow(ctx, c, best.within(z.ample))
+	if err != nil || best == (Pool{}) {
 		return best, nil, err
-	}
-	enough := func(p Pool) (bool, error) {
-		p95, err := z.probe(ctx, r, p)
-		return p95 <= z.Target, err
-	}
-	for {
-		if r, err = z.tune(ctx, best); err != nil {
-			return best, nil, err
-		}
-		if ok, err := enough(best); err != nil || !ok && best == z.ample {
-			return best, nil, err
-		} else if ok {
-			break
-		}
-		best = best.plus(best.Cores, best.Bandwidth).within(z.ample)
 	}
 	for round := 1; ; round++ {
 		tunedOn := best
-		if best, err = cheapest(best, z.ample, z.prices, enough); err != nil || best == tunedOn || round == rounds {
-			return best, r, err
+		best, err = cheapest(best, z.ample, z.prices, func(p Pool) (bool, error) { return z.enough(ctx, c, carry, p) })
+		if carry == nil {
+			return best, z.evenSteps(c), err
 		}
-		if r, err = z.tune(ctx, best); err != nil {
+		if err != nil || best == tunedOn || round == rounds {
+			return best, z.ladder(c, carry), err
+		}
+		carry, err = z.tune(ctx, c, best)
+		if err != nil {
 			return best, nil, err
 		}
 	}
 }
 
-func (z *sizer) tune(ctx context.Context, p Pool) (rule, error) {
-	z.console.Notef("searching from %s", p)
-	policy, err := z.rival(adaptive).policy(ctx, p)
-	if err != nil {
+// grow enlarges a pool until it is enough, and gives the rule as tuned there. The pool is
+// zero if none is enough.
+func (z *sizer) grow(ctx context.Context, c contender, p Pool) (Pool, model.Carrier, error) {
+	for {
+		carry, err := z.tune(ctx, c, p)
+		if err != nil {
+			return p, nil, err
+		}
+		ok, err := z.enough(ctx, c, carry, p)
+		switch {
+		case ok || err != nil:
+			return p, carry, err
+		case p == z.ample:
+			return Pool{}, nil, nil
+		case carry == nil: // the way back down is dearer than these steps
+			p = p.plus((p.Cores+3)/4, (p.Bandwidth+3)/4).within(z.ample)
+		default:
+			p = p.plus(p.Cores, p.Bandwidth).within(z.ample)
+		}
+	}
+}
+
+// tune gives nil for a rule that cannot be carried, or has nothing to carry.
+func (z *sizer) tune(ctx context.Context, c contender, p Pool) (model.Carrier, error) {
+	z.console.Notef("searching with %s from %s", c.name, p)
+	policy, err := c.policy(ctx, p)
+	if err != nil || !z.needs.Choice {
 		return nil, err
 	}
-	r, ok := policy.(rule)
-	if !ok {
-		return nil, fmt.Errorf("%s cannot be carried to another pool", adaptive)
+	return model.Carry(policy), nil
+}
+
+// enough glances at a pool with a carried rule. Any other is made there and judged in full.
+func (z *sizer) enough(ctx context.Context, c contender, carry model.Carrier, p Pool) (bool, error) {
+	if carry != nil {
+		p95, err := z.probe(ctx, c, carry, p)
+		return p95 <= z.Target, err
 	}
-	return r, nil
+	if ok, err := z.mayDo(ctx, p); !ok {
+		return false, err
+	}
+	t, err := z.judge(ctx, c, p, Search, env.Seed{Phase: env.Validation})
+	if t.Meets {
+		z.tell(t)
+	}
+	return t.Meets, err
 }
 
 // glance is a quick look at a pool with a policy from another. It is unstable if the
 // pool is too small for any policy, or carry has none for it.
-func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) model.Policy, p Pool) (Measurement, error) {
+func (z *sizer) glance(ctx context.Context, name string, carry model.Carrier, p Pool) (Measurement, error) {
 	if ok, err := z.mayDo(ctx, p); !ok {
 		return Measurement{Unstable: true}, err
 	}
@@ -81,22 +110,26 @@ func (z *sizer) glance(ctx context.Context, carry func(*env.Scenario) model.Poli
 	if err != nil {
 		return Measurement{}, err
 	}
-	policy := carry(setup.Scenario)
+	played, err := setup.Model().Plays(ctx, name, setup.Scenario)
+	if err != nil {
+		return Measurement{}, err
+	}
+	policy := carry(played)
 	if policy == nil {
 		return Measurement{Unstable: true}, nil
 	}
-	return measure(ctx, setup.Scenario, policy, env.Seed{Phase: env.Validation}, 4*firstLength(setup.Scenario))
+	return measure(ctx, setup.Scenario, name, policy, env.Seed{Phase: env.Validation}, 4*firstLength(setup.Scenario))
 }
 
 // probe is a rule's p95 at a glance, which is infinite if it does not keep up.
-func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
-	t, known := z.recall(adaptive, Search, p)
+func (z *sizer) probe(ctx context.Context, c contender, carry model.Carrier, p Pool) (float64, error) {
+	t, known := z.recall(c.name, Search, p)
 	if !known {
-		m, err := z.glance(ctx, func(sc *env.Scenario) model.Policy { return r.CarryTo(sc) }, p)
+		m, err := z.glance(ctx, c.rule, carry, p)
 		if err != nil || m.Episodes == 0 {
 			return math.Inf(1), err
 		}
-		t = z.record(Trial{Policy: adaptive, Stage: Search, Pool: p, Measurement: m})
+		t = z.record(Trial{Policy: c.name, Stage: Search, Pool: p, Measurement: m})
 	}
 	if t.Unstable {
 		return math.Inf(1), nil
@@ -104,14 +137,15 @@ func (z *sizer) probe(ctx context.Context, r rule, p Pool) (float64, error) {
 	return t.P95, nil
 }
 
+// stride is so many steps of an amount, each of 3% or else of 1.
+func stride(steps, amount int) int { return steps * max(3*amount/100, 1) }
+
 // ladder steps from a pool to a larger or a smaller one by the resource that moves
 // p95 most, or least, for its price.
-func (z *sizer) ladder(r rule) stepper {
+func (z *sizer) ladder(c contender, carry model.Carrier) stepper {
 	return func(ctx context.Context, p Pool, steps int) (Pool, error) {
-		const share = 0.03 // of a resource in one step
-		step := func(n int) int { return steps * max(int(share*float64(n)), 1) }
-		cores, bandwidth := step(p.Cores), step(p.Bandwidth)
-		here, err := z.probe(ctx, r, p)
+		cores, bandwidth := stride(steps, p.Cores), stride(steps, p.Bandwidth)
+		here, err := z.probe(ctx, c, carry, p)
 		// Unless one resource alone is seen to help, a larger pool gets more of both.
 		best, gain := p.plus(cores, bandwidth).within(z.ample), 0.0
 		if steps < 0 {
@@ -122,7 +156,7 @@ func (z *sizer) ladder(r rule) stepper {
 				continue
 			}
 			var there float64
-			there, err = z.probe(ctx, r, next)
+			there, err = z.probe(ctx, c, carry, next)
 			if g := (here - there) / math.Abs(z.prices.of(next)-z.prices.of(p)); g > gain {
 				best, gain = next, g
 			}
@@ -131,51 +165,27 @@ func (z *sizer) ladder(r rule) stepper {
 	}
 }
 
-// rival is a baseline, tuned on each pool that it is asked about.
-func (z *sizer) rival(name string) contender {
-	return contender{name, func(ctx context.Context, p Pool) (model.Policy, error) {
+// evenSteps change both resources. To a fixed grant only a whole one more or less makes a difference.
+func (z *sizer) evenSteps(c contender) stepper {
+	return func(ctx context.Context, p Pool, steps int) (Pool, error) {
+		policy, err := c.policy(ctx, p)
+		if grant, ok := policy.(baseline.Fixed); ok {
+			return p.plus(steps*grant.Cores, steps*grant.Bandwidth).within(z.ample), err
+		}
+		return p.plus(stride(steps, p.Cores), stride(steps, p.Bandwidth)).within(z.ample), err
+	}
+}
+
+// baseline is a rule that is tuned on each pool that it is asked about.
+func (z *sizer) baseline(name, rule string) contender {
+	return contender{name, rule, func(ctx context.Context, p Pool) (model.Policy, error) {
 		setup, err := z.setup(ctx, p)
 		if err != nil {
 			return nil, err
 		}
-		entry, err := setup.Baseline(ctx, name)
+		entry, err := setup.Baseline(ctx, rule)
 		return entry.Policy, err
 	}}
-}
-
-// sizeFixed is the same search for best-fixed, which is quick enough to be tuned and
-// judged in full on every pool.
-func (z *sizer) sizeFixed(ctx context.Context, p Pool) (_ *Trial, err error) {
-	z.console.Notef("searching with %s", fixed)
-	c, least := z.rival(fixed), math.Inf(1)
-	enough := func(p Pool) (bool, error) {
-		if ok, err := z.mayDo(ctx, p); !ok {
-			return false, err
-		}
-		t, err := z.judge(ctx, c, p, Search, env.Seed{Phase: env.Validation})
-		if t.Meets && t.Cost < least {
-			least = t.Cost
-			z.tell(t)
-		}
-		return t.Meets, err
-	}
-	for {
-		if ok, err := enough(p); err != nil || !ok && p == z.ample {
-			return nil, err
-		} else if ok {
-			break
-		}
-		p = p.plus((p.Cores+3)/4, (p.Bandwidth+3)/4).within(z.ample)
-	}
-	if p, err = cheapest(p, z.ample, z.prices, enough); err != nil {
-		return nil, err
-	}
-	// Only a whole grant more or less makes a difference to it.
-	return z.climb(ctx, c, p, func(ctx context.Context, p Pool, steps int) (Pool, error) {
-		policy, err := c.policy(ctx, p)
-		grant, _ := policy.(baseline.Fixed)
-		return p.plus(steps*grant.Cores, steps*grant.Bandwidth).within(z.ample), err
-	})
 }
 
 func (z *sizer) tell(t Trial) {

@@ -1,8 +1,9 @@
 // Package sizing finds the cheapest pool whose 95th percentile of response meets a
 // target, at a fixed rate and link speed.
 //
-// It scouts many pools with adaptive-price and trains the agent on the last few, all
-// on validation seeds, and confirms its choice on testing seeds that had no part in it.
+// It scouts many pools with a rule and, unless it sizes for that rule, trains the agent
+// on the last few. All that is on validation seeds. It confirms its choice on testing
+// seeds that had no part in it.
 package sizing
 
 import (
@@ -26,6 +27,8 @@ const (
 // Options say what to look for.
 type Options struct {
 	Target     float64        // for the p95 response
+	Policy     string         // a baseline to size for; without one the agent, or else the strongest usual rule
+	Site       string         // the one to vary, of several
 	Candidates int            // pools to train on, unless none of them meets the target
 	Folder     run.Folder     // gets the result and the chosen pool's run
 	Force      bool           // they may replace what the folder holds
@@ -38,6 +41,10 @@ type sizer struct {
 	Options
 	console *console.Console
 	base    *run.Setup // with the whole grid of grants
+	needs   model.Needs
+	site    site
+	rule    contender // scouts, and is sized for unless the agent is
+	settled map[question]Measurement
 	setups  map[Pool]*run.Setup
 	prices  prices
 	ample   Pool
@@ -67,28 +74,43 @@ func Size(ctx context.Context, s settings.Settings, o Options, c *console.Consol
 		}
 		return nil, z.draft.Failed(err)
 	}
-	return z.result, z.finish()
+	return z.result, z.finish(ctx)
 }
 
 func (z *sizer) search(ctx context.Context) error {
 	r := z.result
-	start, rule, err := z.scout(ctx)
-	if err != nil || rule == nil {
+	start, err := z.firstPool(ctx)
+	if err != nil {
 		return err
 	}
-	steps := z.ladder(rule)
+	if r.Policy != dqn {
+		r.Chosen, err = z.sizeRule(ctx, z.rule, start)
+		return err
+	}
+	start, steps, err := z.scout(ctx, z.rule, start)
+	if err != nil || steps == nil {
+		return err
+	}
 	if err := z.sizeAgent(ctx, start, steps); err != nil {
 		return err
 	}
-	if r.Adaptive, err = z.climb(ctx, z.rival(adaptive), start, steps); err != nil {
+	r.Adaptive, err = z.climb(ctx, z.rule, start, steps)
+	if err != nil {
 		return err
 	}
 	z.keep()
-	if r.Fixed, err = z.sizeFixed(ctx, start); err != nil {
-		return err
-	}
-	if r.Chosen != nil && r.Fixed != nil {
+	r.Fixed, err = z.sizeRule(ctx, z.baseline(fixed, fixed), start)
+	if r.Chosen != nil && r.Fixed != nil && r.Fixed.Cost > 0 {
 		r.Saving = results.Number(1 - r.Chosen.Cost/r.Fixed.Cost)
 	}
-	return nil
+	return err
+}
+
+// sizeRule finds a rule's cheapest confirmed pool, or nil.
+func (z *sizer) sizeRule(ctx context.Context, c contender, start Pool) (*Trial, error) {
+	start, steps, err := z.scout(ctx, c, start)
+	if err != nil || steps == nil {
+		return nil, err
+	}
+	return z.climb(ctx, c, start, steps)
 }

@@ -56,7 +56,7 @@ func queue(t *testing.T, target float64, sets ...string) *sizer {
 	return z
 }
 
-var smallest = contender{"fixed:1,1", func(context.Context, Pool) (model.Policy, error) { return baseline.Fixed{Cores: 1, Bandwidth: 1}, nil }}
+var smallest = contender{"fixed:1,1", "fixed:1,1", func(context.Context, Pool) (model.Policy, error) { return baseline.Fixed{Cores: 1, Bandwidth: 1}, nil }}
 
 // md1 is the p95 response of the M/D/1 queue with service time 1, from the tail
 // P(wait > t) ≈ e^(−θt)·(1−ρ)/(ρe^θ − 1), where ρ(e^θ − 1) = θ.
@@ -208,7 +208,7 @@ func (luckyPolicy) Fork(seed env.Seed) env.Policy {
 }
 
 func TestAPoolThatFailsConfirmationIsNotChosen(t *testing.T) {
-	lucky := contender{"lucky", func(context.Context, Pool) (model.Policy, error) { return luckyPolicy{}, nil }}
+	lucky := contender{"lucky", "lucky", func(context.Context, Pool) (model.Policy, error) { return luckyPolicy{}, nil }}
 	step := func(_ context.Context, p Pool, steps int) (Pool, error) {
 		return p.plus(max(2*steps, 0), max(2*steps, 0)), nil
 	}

@@ -19,7 +19,7 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 	folder := func(p Pool) run.Folder {
 		return run.Folder(filepath.Join(z.draft.Scratch(), fmt.Sprintf("%dx%d", p.Cores, p.Bandwidth)))
 	}
-	trained := contender{dqn, func(ctx context.Context, p Pool) (model.Policy, error) {
+	trained := contender{dqn, dqn, func(ctx context.Context, p Pool) (model.Policy, error) {
 		setup, err := z.setup(ctx, p)
 		if err == nil && !folder(p).Exists() {
 			err = z.train(ctx, setup, folder(p), p)
@@ -34,7 +34,7 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 		return source.Learner().Network(setup.Scenario)
 	}}
 	chosen, err := z.climb(ctx, trained, start, func(ctx context.Context, p Pool, steps int) (Pool, error) {
-		if steps < 0 {
+		if steps < 0 && p != (Pool{}) {
 			if smaller, err := z.leap(ctx, folder(p), p); err != nil || smaller != p {
 				return smaller, err
 			}
@@ -71,7 +71,7 @@ func (z *sizer) leap(ctx context.Context, f run.Folder, p Pool) (Pool, error) {
 		if 4*other.Cores < 3*p.Cores || 4*other.Bandwidth < 3*p.Bandwidth {
 			return false, nil
 		}
-		m, err := z.glance(ctx, carry, other)
+		m, err := z.glance(ctx, dqn, carry, other)
 		return err == nil && m.meets(z.Target), err
 	})
 }
