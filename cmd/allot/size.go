@@ -45,7 +45,7 @@ After Ctrl-C, the same command with the same --out goes on with the search.
 The exit status is 1 if the target is out of reach.`,
 		Example: `  allot size --target-p95 5 --rate 10
   allot size --target-p95 5 --rate 10 --set pool.core_price=0.04 --set pool.bandwidth_price=0.01
-  allot size --target-p95 60 --rate 2 --preset cluster --set queue.decide=tasks --set platform.link_speed=unlimited`,
+  allot size --target-p95 8 --rate 2 --preset cluster --set queue.decide=tasks --set platform.link_speed=unlimited`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			o.shorthand(cmd, "rate", "arrivals.rate")

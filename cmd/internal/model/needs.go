@@ -28,7 +28,8 @@ type Needs struct {
 // Carrier gives a policy on other pools than its own, or nil for one that it does not fit.
 type Carrier func(*env.Scenario) Policy
 
-// Carry gives a tuned rule with the same numbers on other pools. It is nil for a rule that must be made anew on each.
+// Carry takes a tuned rule, and gives it with the same numbers on other pools. It is nil for
+// one that must be tuned anew on each.
 func Carry(p Policy) Carrier {
 	switch rule := p.(type) {
 	case interface {

@@ -3,6 +3,7 @@ package sizing
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/run"
 )
 
@@ -96,5 +98,25 @@ func TestAnInterruptedSearchForARuleGoesOn(t *testing.T) {
 	got := read(broken.Folder, run.SizingJSON)
 	if !strings.Contains(said.String(), "going on") || !strings.Contains(got, `"chosen": {`) || got != read(whole.Folder, run.SizingJSON) {
 		t.Errorf("it said\n%s\nand found\n%s", said.String(), got)
+	}
+}
+
+func TestEveryRuleCanBeSizedFor(t *testing.T) {
+	rows := "time_s\n" // a trace is quick to measure on
+	for i := range 200 {
+		rows += fmt.Sprintf("%d\n", i)
+	}
+	trace := "arrivals.trace=" + write(t, "t.csv", rows)
+	for _, m := range model.All() {
+		s := queueSettings(t, trace, "queue.decide="+m.Name())
+		for _, rule := range m.Rules(s.Env) {
+			if rule.Name == model.Local {
+				continue
+			}
+			r, err := Size(t.Context(), s, ruleOptions(t, rule.Name, 50), console.New(io.Discard))
+			if err != nil || r.Chosen == nil || r.Chosen.Policy != rule.Name || r.Chosen.Cores > 2 {
+				t.Errorf("%s in the model %s: got %+v, %v", rule.Name, m.Name(), r, err)
+			}
+		}
 	}
 }

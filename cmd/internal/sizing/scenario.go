@@ -133,6 +133,8 @@ func traffic(ctx context.Context, s settings.Settings, c *console.Console) (*env
 		return nil, errors.New("a pool is sized for one rate, not a range; give its upper end")
 	case trace.IsBatch():
 		return nil, errors.New("all arrivals of the trace are at one instant, so it has no rate to size a pool for; allot eval scores it on a given pool")
+	case trace != nil && trace.Split == 0:
+		return nil, errors.New("pools are chosen on the earlier part of a trace and confirmed on the rest, so arrivals.train_share must be above 0")
 	case trace != nil && len(trace.Times)-trace.Split < leastLater:
 		return nil, fmt.Errorf("the later part of the trace has %d arrivals, but it takes %d to confirm a 95th percentile; lower arrivals.train_share, or give a longer trace",
 			len(trace.Times)-trace.Split, leastLater)

@@ -7,6 +7,7 @@ import (
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/env"
 )
 
@@ -27,10 +28,8 @@ func (z *sizer) firstPool(ctx context.Context) (Pool, error) {
 // nil if even the ample pool fails. Tuning is slow, so where a rule can be carried it serves a
 // whole search, and is tuned again where that ends, until it stays there.
 func (z *sizer) scout(ctx context.Context, c contender, best Pool) (Pool, stepper, error) {
-	if z.site.others {
-		if alone, err := z.enough(ctx, c, nil, Pool{}); err != nil || alone {
-			return Pool{}, z.evenSteps(c), err
-		}
+	if alone, err := z.othersSuffice(ctx, c); err != nil || alone {
+		return Pool{}, z.evenSteps(c), err
 	}
 	best, carry, err := z.grow(ctx, c, best.within(z.ample))
 	if err != nil || best == (Pool{}) {
@@ -42,7 +41,7 @@ func (z *sizer) scout(ctx context.Context, c contender, best Pool) (Pool, steppe
 		if carry == nil {
 			return best, z.evenSteps(c), err
 		}
-		if err != nil || best == tunedOn || round == rounds {
+		if err != nil || best == tunedOn || round == rounds || !z.needs.Choice {
 			return best, z.ladder(c, carry), err
 		}
 		carry, err = z.tune(ctx, c, best)
@@ -50,6 +49,18 @@ func (z *sizer) scout(ctx context.Context, c contender, best Pool) (Pool, steppe
 			return best, nil, err
 		}
 	}
+}
+
+// othersSuffice tries the other sites alone.
+func (z *sizer) othersSuffice(ctx context.Context, c contender) (bool, error) {
+	if !z.site.others {
+		return false, nil
+	}
+	if _, err := z.setup(ctx, Pool{}); err != nil { // as with a trace that has a column for the site
+		z.console.Notef("the other sites are not tried alone: %v", err)
+		return false, ctx.Err()
+	}
+	return z.enough(ctx, c, nil, Pool{})
 }
 
 // grow enlarges a pool until it is enough, and gives the rule as tuned there. The pool is
@@ -74,14 +85,19 @@ func (z *sizer) grow(ctx context.Context, c contender, p Pool) (Pool, model.Carr
 	}
 }
 
-// tune gives nil for a rule that cannot be carried, or has nothing to carry.
+// tune gives nil for a rule that cannot be carried.
 func (z *sizer) tune(ctx context.Context, c contender, p Pool) (model.Carrier, error) {
 	z.console.Notef("searching with %s from %s", c.name, p)
 	policy, err := c.policy(ctx, p)
-	if err != nil || !z.needs.Choice {
+	switch {
+	case err != nil:
 		return nil, err
+	case !z.needs.Choice: // it is never asked
+		return func(*env.Scenario) model.Policy { return policy }, nil
+	case policies.Tuned(c.rule):
+		return model.Carry(policy), nil
 	}
-	return model.Carry(policy), nil
+	return nil, nil
 }
 
 // enough glances at a pool with a carried rule. Any other is made there and judged in full.
@@ -145,6 +161,9 @@ func stride(steps, amount int) int { return steps * max(3*amount/100, 1) }
 func (z *sizer) ladder(c contender, carry model.Carrier) stepper {
 	return func(ctx context.Context, p Pool, steps int) (Pool, error) {
 		cores, bandwidth := stride(steps, p.Cores), stride(steps, p.Bandwidth)
+		if z.result.CoresOnly() {
+			return p.plus(cores, 0).within(z.ample), nil
+		}
 		here, err := z.probe(ctx, c, carry, p)
 		// Unless one resource alone is seen to help, a larger pool gets more of both.
 		best, gain := p.plus(cores, bandwidth).within(z.ample), 0.0
