@@ -20,13 +20,6 @@ type contender struct {
 	policy func(context.Context, Pool) (model.Policy, error)
 }
 
-// question is what a settled measurement answers.
-type question struct {
-	policy string
-	pool   Pool
-	seed   env.Seed
-}
-
 // stepper gives the pool so many steps larger than p, or smaller; p if there is none.
 type stepper func(ctx context.Context, p Pool, steps int) (Pool, error)
 
@@ -102,14 +95,9 @@ func (z *sizer) judge(ctx context.Context, c contender, p Pool, stage Stage, see
 	if err != nil {
 		return Trial{}, err
 	}
-	q := question{c.name, p, seed}
-	m, known := z.settled[q]
-	if !known {
-		m, err = settle(ctx, setup.Scenario, c.rule, policy, seed, z.Target)
-		if err != nil {
-			return Trial{}, err
-		}
-		z.settled[q] = m
+	m, err := settle(ctx, setup.Scenario, c.rule, policy, seed, z.Target)
+	if err != nil {
+		return Trial{}, err
 	}
 	t := Trial{Policy: c.name, Stage: stage, Pool: p, Measurement: m}
 	if tuned, ok := policy.(fmt.Stringer); ok && policies.Tuned(c.rule) && z.needs.Choice {

@@ -120,3 +120,20 @@ func TestEveryRuleCanBeSizedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestATraceWithAColumnForTheSiteIsSizedIfItHasAnEarlierPart(t *testing.T) {
+	rows := "time_s,link_factor_near\n"
+	for i := range 200 {
+		rows += fmt.Sprintf("%d,2\n", i)
+	}
+	s := queueSettings(t, "arrivals.trace="+write(t, "t.csv", rows), "queue.decide=tasks", "users.link_factor=[1, 2]", "sites=[{name: near}, {name: far}]")
+	o := ruleOptions(t, "greedy", 50)
+	o.Site = "near"
+	if r, err := Size(t.Context(), s, o, console.New(io.Discard)); err != nil || r.Chosen == nil || r.Chosen.Pool != (Pool{1, 1}) {
+		t.Errorf("got %+v, %v", r, err)
+	}
+	s.Env.Arrivals.TrainShare = 0
+	if _, err := Size(t.Context(), s, o, console.New(io.Discard)); err == nil || !strings.Contains(err.Error(), "train_share") {
+		t.Errorf("without an earlier part got %v", err)
+	}
+}

@@ -34,7 +34,7 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 	if s.Holdout > 0 {
 		return nil, errors.New("a pool is sized for the whole library, so holdout must be 0")
 	}
-	z := &sizer{Options: o, console: c, setups: map[Pool]*run.Setup{}, settled: map[question]Measurement{}}
+	z := &sizer{Options: o, console: c, setups: map[Pool]*run.Setup{}}
 	if err := cmp.Or(s.Validate(), checkPolicy(o.Policy, s.Env)); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,6 @@ type sizer struct {
 	needs   model.Needs
 	site    site
 	rule    contender // scouts, and is sized for unless the agent is
-	settled map[question]Measurement
 	setups  map[Pool]*run.Setup
 	prices  prices
 	ample   Pool

@@ -163,7 +163,8 @@ func TestConfirmationOnATraceMeetsTheBacklogOfABusySpell(t *testing.T) {
 	rows, arrival := "time_s\n", 0.0
 	for i := range 1000 {
 		rows += fmt.Sprintf("%g\n", arrival)
-		if arrival += 0.5; i < 700 {
+		arrival += 0.5
+		if i < 700 {
 			arrival += 9.5
 		}
 	}
