@@ -67,7 +67,7 @@ func training(groups, seeds int) Training {
 // chains is a made-up plan in which each task is sent up, run and sent down.
 func chains(tasks, deviceCores int, parallel bool) Plan {
 	rng := rand.New(rand.NewPCG(2, 2))
-	p := Plan{Title: fmt.Sprintf("%d tasks, 4 cores, 3 units", tasks), Lanes: []Lane{{"device", 0}, {"edge", 4}, {"uplink", 0}, {"downlink", 0}}}
+	p := Plan{Title: fmt.Sprintf("%d tasks, 4 cores, 3 units", tasks), Lanes: []Lane{{Name: "device", Cores: 0}, {Name: "edge", Cores: 4}, {Name: "uplink", Cores: 0}, {Name: "downlink", Cores: 0}}}
 	free := map[string]float64{}
 	add := func(name, lane string, core int, ready, length float64) float64 {
 		transfer, row := strings.HasSuffix(lane, "link"), fmt.Sprint(lane, core)
@@ -75,7 +75,7 @@ func chains(tasks, deviceCores int, parallel bool) Plan {
 			ready = max(ready, free[row])
 		}
 		free[row] = ready + length
-		p.Operations = append(p.Operations, Operation{name, lane, transfer, core, ready, ready + length, lane == "edge" && core == 0})
+		p.Operations = append(p.Operations, Operation{name, lane, transfer, core, ready, ready + length, lane == "edge" && core == 0, 0})
 		return ready + length
 	}
 	for i := range tasks {
@@ -93,7 +93,7 @@ func chains(tasks, deviceCores int, parallel bool) Plan {
 // twoSites is a plan without a grant, in which a site has a link of its own.
 func twoSites() Plan {
 	return Plan{
-		HoldTime: nan, Lanes: []Lane{{"near", 2}, {"link to far", 0}, {"far", 3}},
+		HoldTime: nan, Lanes: []Lane{{Name: "near", Cores: 2}, {Name: "link to far", Cores: 0}, {Name: "far", Cores: 3}},
 		Operations: []Operation{
 			{Name: "a", Lane: "near", End: 2},
 			{Name: "a→b", Lane: "link to far", Transfer: true, Start: 2, End: 3},

@@ -341,7 +341,7 @@ func oddFigures(n int, v func() float64) []*Figure {
 		bins      []PriceBin
 		calendars []SiteBookings
 	)
-	c, z, p := Comparison{Bound: v()}, Search{Target: v()}, Plan{HoldTime: v(), Lanes: []Lane{{"", 2}, {"link", 0}}}
+	c, z, p := Comparison{Bound: v()}, Search{Target: v()}, Plan{HoldTime: v(), Lanes: []Lane{{Name: "", Cores: 2}, {Name: "link", Cores: 0}}}
 	for i := range n {
 		name := oddNames[i]
 		t.Runs = append(t.Runs, Run{name, oddNames[i/2], each(list(), func(step float64) Validation { return Validation{step, v(), v(), v(), v(), v()} })})
@@ -351,7 +351,7 @@ func oddFigures(n int, v func() float64) []*Figure {
 		e.Points = append(e.Points, Point{Policy: oddNames[i/2], Weight: v(), X: v(), Estimate: estimate(i)})
 		z.Pools = append(z.Pools, Pool{Point{Policy: oddNames[i/2], X: v(), Estimate: estimate(i)}, i, i, i == 0})
 		if at := math.Abs(v()); finite(at) {
-			p.Operations = append(p.Operations, Operation{name, p.Lanes[i%2].Name, i%2 == 1, -i, 0, at, i == 0})
+			p.Operations = append(p.Operations, Operation{name, p.Lanes[i%2].Name, i%2 == 1, -i, 0, at, i == 0, i})
 			tl.Moments = []Moment{{Time: -at}, {Time: at, Queue: i}}
 			calendars = append(calendars, SiteBookings{name, i, 2, []Booking{{i, v(), 0, at, 2, 1}, {0, v(), at, at, 0, i}}})
 		}

@@ -47,7 +47,7 @@ The report of a sweep is made from its stored results, and takes only --policy.`
 
 func (o *reportOptions) run(cmd *cobra.Command, s streams, paths []string) error {
 	if len(paths)+len(o.policies)+len(o.Configs)+len(o.Graphs)+len(o.Sets) == 0 && o.Preset == "" {
-		return usagef("give at least one run folder, or a sweep's, or a scenario for its baselines alone")
+		return usagef("name at least one run folder, or a sweep's, or a scenario for its baselines alone")
 	}
 	if ending := strings.ToLower(filepath.Ext(o.out)); o.out == "" || !slices.Contains([]string{".html", ".htm", ""}, ending) {
 		return usagef("the report is HTML, so --out must end in .html, not %q", o.out)
