@@ -17,7 +17,8 @@ import (
 // testdata/format1 holds files as the first release wrote them: a run on a trace,
 // interrupted at step 1000 of 2000, and checkpoints with the dueling and the price
 // head. testdata/format2 holds files of the second: an interrupted run that decides on
-// arrival, with two sites, two kinds of user and deadlines, and a study with a variant.
+// arrival, with two sites, two kinds of user and deadlines, a saved score of its users, and
+// a study with a variant. testdata/format3 holds an interrupted run with derived settings and a site with a count.
 // Every later version must open them, so they are never remade.
 
 func storedRun(t *testing.T) string {
@@ -47,6 +48,7 @@ func TestStoredRunsOpenAndGoOn(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ fixture, at, last string }{
 		{"testdata/format1/run", "at step 1000 of 2000", "\n2000,"},
+		{"testdata/format3/run", "at step 19000 of 30000", "\n30000,"},
 		{"testdata/format2/run", "at step 16064 of 20000", "\n20000,"},
 	} {
 		dir := copyOf(t, c.fixture)
@@ -171,5 +173,12 @@ func TestAStoredRunKeepsItsDeadlinesOnAnotherPlatform(t *testing.T) {
 	faster, _ := expectStatus(t, 0, "config", "--resolve", dir, "--set", "platform.edge_speed=100")
 	if want := times.FindString(own); want == "" || times.FindString(faster) != want {
 		t.Errorf("%q became %q", want, times.FindString(faster))
+	}
+}
+
+func TestAStoredScoreJoinsItsScenario(t *testing.T) {
+	out, _ := expectStatus(t, 0, "eval", "testdata/format2/run", "testdata/format2/score.json", "--episodes", "2", "--policy", "fixed:1,1")
+	if !strings.Contains(out, "mine has the same mean cost as fixed:1,1") {
+		t.Errorf("the score of that very policy gives\n%s", out)
 	}
 }
