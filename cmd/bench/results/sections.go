@@ -66,7 +66,7 @@ func loads() display.Table {
 	return t
 }
 
-// classic is the 2018 formulation, with its own agent and with today's.
+// classic is the 2018 formulation, with its own agent and with the default one.
 func classic() display.Table {
 	platform := library("", "cloudlet50").with("today's agent", "platform.device_cores=unlimited",
 		"platform.link=parallel", "platform.hold=compute", "platform.link_speed=1", "arrivals.rate=13")

@@ -29,7 +29,7 @@ def evaluate(
 ) -> Report:
     """Score named policies on the users that ``allot eval --seed SEED --episodes EPISODES`` draws.
 
-    Beside them stand ``runs``, which are run folders or checkpoints, and ``baselines``, all by default.
+    Beside them stand ``runs``, which are run folders or checkpoints, and ``baselines``, or the usual ones.
     A policy plays one episode after another, and ``info["user"]`` is 0 when a new one begins. With
     ``batched`` it plays all at once: it is given a row for each episode, and returns as many actions.
     ``with_state`` puts the ``State`` in ``info["state"]``, and ``keep_users`` is for ``Report.users``.
