@@ -79,7 +79,7 @@ func (m *simulator) stop(o *op) {
 		return
 	}
 	j := o.job
-	j.workLeft -= o.node().work
+	j.workLeft -= m.summand(o.node().work)
 	for _, a := range o.node().out {
 		to := j.arcs[a].to
 		if to == outside || !m.whenReady {

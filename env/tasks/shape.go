@@ -16,8 +16,8 @@ const outside = -1
 type shape struct {
 	nodes   []node
 	arcs    []arc
-	nodeOf  []int // by the task's index in the graph
-	work    float64
+	nodeOf  []int   // by the task's index in the graph
+	work    float64 // the sum of the tasks' summands
 	outputs int
 	tails   map[float64]tails // by device speed, where all users have the same links
 }
@@ -69,7 +69,7 @@ func HasChoice(sc *env.Scenario) bool {
 }
 
 func (w *world) newShape(g *graphs.Graph) *shape {
-	s := &shape{nodeOf: make([]int, len(g.Tasks)), work: g.TotalWork(), tails: map[float64]tails{}}
+	s := &shape{nodeOf: make([]int, len(g.Tasks)), tails: map[float64]tails{}}
 	into, outOf := make([][]graphs.Edge, len(g.Tasks)), make([][]graphs.Edge, len(g.Tasks))
 	for _, e := range g.Edges {
 		outOf[e.From] = append(outOf[e.From], e)
@@ -77,6 +77,7 @@ func (w *world) newShape(g *graphs.Graph) *shape {
 	for v, index := range sequence(g, outOf, w.ranks(g, outOf)) {
 		t := g.Tasks[index]
 		s.nodeOf[index] = v
+		s.work += w.summand(t.Work)
 		s.nodes = append(s.nodes, node{index: index, work: t.Work, places: allowedPlaces(w.sc.Pin(t), len(w.places)-1), parents: len(into[index])})
 		first := len(s.arcs)
 		if t.Input > 0 {

@@ -172,3 +172,24 @@ func TestFiguresOfAnotherSimulator(t *testing.T) {
 	near(t, "the stream's bound", must(tasks.Bounds(t.Context(), stream, env.Evaluation{Episodes: 1}))[0], 250.6, 0.0003)
 	near(t, "edge at the rate 10", evaluate(steady, rule("edge", steady), 20).Response().Mean, 2.23, 0.015)
 }
+
+// Summed in these two orders, the works differ in the last bit.
+func TestUsersWithNoWorkLeftTieUnderSmallest(t *testing.T) {
+	library := []*graphs.Graph{bag(0.1, 0.2, 0.3), bag(0.3, 0.2, 0.1)}
+	for _, g := range library {
+		g.Edges, g.Tasks[2].Output = []graphs.Edge{{From: 0, To: 1}, {From: 1, To: 2}}, 10
+	}
+	s := cluster(1, 1, 12)
+	s.Queue.Order, s.Platform.LinkSpeed, s.Pool.Bandwidth = "smallest", 1, 1
+	next := 0
+	for _, r := range play(spaced(s, 1, library...), nil).log {
+		if r.Kind != "down" {
+			continue
+		}
+		if r.User.ID != next {
+			t.Fatalf("user %d gets the link before user %d", r.User.ID, next)
+		}
+		next++
+	}
+	near(t, "the number of downloads", float64(next), 12, 0)
+}

@@ -29,6 +29,7 @@ type world struct {
 	places   []place   // by action
 	links    []float64 // by action: the speed of one unit, before the user's factor
 	backhaul float64
+	mostWork float64 // of any graph
 
 	whenReady, serial bool
 	sameLinks         bool  // for all users
@@ -69,10 +70,17 @@ func newWorld(sc *env.Scenario) *world {
 		w.byLatency = append(w.byLatency, site+1)
 		w.moves = w.moves || *at.Latency > 0
 	}
+	for _, p := range sc.Profiles() {
+		w.mostWork = max(w.mostWork, p.Graph.TotalWork())
+	}
 	slices.SortStableFunc(w.byLatency, func(a, b int) int { return cmp.Compare(w.places[a].latency, w.places[b].latency) })
 	w.onward, w.at = make([]float64, len(w.places)), make([]float64, len(w.places))
 	return w
 }
+
+// summand rounds a task's work so that its sums within a graph are exact. Users with the same
+// tasks left then tie, in whatever order their other tasks ended.
+func (w *world) summand(work float64) float64 { return (work + 2*w.mostWork) - 2*w.mostWork }
 
 // traits are all that a user's planned times follow from.
 type traits struct {
