@@ -135,17 +135,19 @@ func (s Settings) units(cores, given int) int {
 
 // deriveGrid lowers the largest grant to the largest site.
 func (s *Settings) deriveGrid(o Options) {
-	largest := s.largestGrant()
-	if s.Pool.MaxCores > largest.Cores && s.Model() != taskModel {
+	largest, unlimited := s.largestGrant(), s.Platform.LinkSpeed == plan.Unlimited
+	s.MarkDerived(keyUnits, unlimited)
+	if s.Model() == taskModel { // it has no grid, and its ranks and backhaul follow max_bandwidth as given
+		return
+	}
+	if s.Pool.MaxCores > largest.Cores {
 		o.warn("pool.max_cores is lowered from %d to the pool's %d", s.Pool.MaxCores, largest.Cores)
 	}
 	s.Pool.MaxCores = min(s.Pool.MaxCores, largest.Cores)
-	unlimited := s.Platform.LinkSpeed == plan.Unlimited
 	if s.Pool.MaxBandwidth > largest.Bandwidth && !unlimited {
 		o.warn("pool.max_bandwidth is lowered from %d to the pool's %d", s.Pool.MaxBandwidth, largest.Bandwidth)
 	}
 	s.Pool.MaxBandwidth = min(s.Pool.MaxBandwidth, largest.Bandwidth)
-	s.MarkDerived(keyUnits, unlimited)
 }
 
 // deriveBackhaul makes the way between two sites twice as fast as a device's whole link.
@@ -223,7 +225,11 @@ func (sc *Scenario) deriveRate() error {
 	}
 	a.Load = Range{}
 	if a.Rate.High > sc.HighestRate() {
-		sc.options.warn("the rate %.4g is above the capacity of %.4g: the queue grows under any policy", a.Rate.High, sc.HighestRate())
+		limit := fmt.Sprintf("the capacity of %.4g", sc.Capacity())
+		if sc.HighestRate() != sc.Capacity() {
+			limit = fmt.Sprintf("the %.4g that sites and devices can carry together", sc.HighestRate())
+		}
+		sc.options.warn("the rate %.4g is above %s: the queue grows under any policy", a.Rate.High, limit)
 	}
 	return a.validateRate()
 }

@@ -169,3 +169,19 @@ func TestATraceThatIsScoredWholeShowsOtherPhasesNoneOfItsTimes(t *testing.T) {
 	near(t, "its deviation", deviation, 2, 0.15)
 	near(t, "the share of the second graph", stat.Mean(graphs, nil), 0.25, 0.15)
 }
+
+func TestTheBackhaulFollowsMaxBandwidthEvenOnSmallSites(t *testing.T) {
+	s := taskSettings()
+	s.Sites = []env.Site{{Bandwidth: 3, Count: 2}}
+	near(t, "the backhaul", scenario(t, s, env.Options{}, bag("g", 4)).Settings().Platform.BackhaulSpeed, 20, 0)
+}
+
+func TestOverloadedDevicesAreNotCalledTheCapacity(t *testing.T) {
+	s := taskSettings()
+	s.Users.Devices, s.Arrivals.Rate = 2, env.Exactly(50)
+	var warning string
+	scenario(t, s, env.Options{Warn: func(text string) { warning += text }}, bag("g", 4))
+	if want := "the rate 50 is above the 41 that sites and devices can carry"; !strings.Contains(warning, want) {
+		t.Errorf("the warning is %q, want %q", warning, want)
+	}
+}
