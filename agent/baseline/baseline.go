@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,6 +62,9 @@ func Check(name string, s env.Settings) error {
 	}
 	if _, ok := ruleOf(name); ok {
 		return nil
+	}
+	if name != local && slices.ContainsFunc(TaskRules(), func(r TaskRule) bool { return r.Name == name }) {
+		return CheckForTasks(name, s) // which says that it needs the other model
 	}
 	if !strings.HasPrefix(name, "fixed") {
 		all := names(func(Rule) bool { return true })

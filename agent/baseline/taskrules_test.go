@@ -109,6 +109,7 @@ func TestTaskRulesThatCannotPlayAreRefused(t *testing.T) {
 		`no policy "best-fixed"`:    baseline.CheckForTasks("best-fixed", s),
 		`no site "north"`:           baseline.CheckForTasks("site:north", s),
 		"set queue.decide to tasks": baseline.CheckForTasks("peft", env.DefaultSettings()),
+		"edge is to place tasks":    baseline.Check("edge", env.DefaultSettings()),
 		"is of the task model":      baseline.Check("greedy", s),
 	} {
 		if err == nil || !strings.Contains(err.Error(), words) {
