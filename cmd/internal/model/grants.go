@@ -133,6 +133,10 @@ func (grants) Bounds(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (
 	return Bounds{sc.Bound(), env.NewEstimate(hindsight).Mean}, err
 }
 
+func (grants) BoundInPaper() (name, legend string) {
+	return "fluid bound", "The bounds hold for policies that reserve one grant for each user."
+}
+
 func (grants) BoundClaim() string {
 	return "in the long run no policy that reserves one grant for each user gets below"
 }

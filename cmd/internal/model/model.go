@@ -54,6 +54,8 @@ type Model interface {
 	Bounds(context.Context, *env.Scenario, env.Evaluation) (Bounds, error)
 	// BoundClaim says what the bound means, in words that its value ends.
 	BoundClaim() string
+	// BoundInPaper is the bound's name in a paper's table, and a sentence for the caption.
+	BoundInPaper() (name, legend string)
 	// Needs is what sizing must know of a scenario.
 	Needs(context.Context, *env.Scenario) (Needs, error)
 }

@@ -107,6 +107,10 @@ func (placing) Bounds(ctx context.Context, sc *env.Scenario, ev env.Evaluation) 
 	return Bounds{env.NewEstimate(bounds).Mean, math.NaN()}, err
 }
 
+func (placing) BoundInPaper() (name, legend string) {
+	return "bound", "Where tasks are placed one by one, the bound is a response that users could not beat alone on unlimited cores and links."
+}
+
 func (placing) BoundClaim() string {
 	return "even alone on unlimited cores and links, these users would take"
 }

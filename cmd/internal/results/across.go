@@ -38,7 +38,7 @@ func (a Across) Caption() string {
 	name := a.Metric.Name(a.Reports...)
 	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(rowsOf(a.Reports)))
 	if a.bounded() {
-		text += boundsLegend
+		text += boundsLegend(a.Reports...)
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 )
 
@@ -33,10 +34,7 @@ func (l Labels) write(w io.Writer, tables []string, rows []Row) error {
 	return err
 }
 
-const (
-	boldLegend   = " The least of each column is in bold."
-	boundsLegend = " The bounds hold for policies that reserve one grant for each user."
-)
+const boldLegend = " The least of each column is in bold."
 
 // WriteLaTeX writes each report as a table for a paper, with fewer columns than Table has.
 func WriteLaTeX(w io.Writer, reports []*Report, labels Labels) error {
@@ -44,7 +42,7 @@ func WriteLaTeX(w io.Writer, reports []*Report, labels Labels) error {
 	var rows []Row
 	for _, r := range reports {
 		for _, part := range r.parts() {
-			caption := part.Heading() + ". " + Cost.legend(part.Policies) + boundsLegend + boldLegend
+			caption := part.Heading() + ". " + Cost.legend(part.Policies) + boundsLegend(part) + boldLegend
 			tables, rows = append(tables, labels.on(part.paperTable()).LaTeX(caption)), append(rows, part.Policies...)
 		}
 	}
@@ -75,10 +73,26 @@ func (r *Report) paperTable() display.Table {
 
 // boundRows have a cell for each report.
 func boundRows(reports ...*Report) [][]string {
-	return [][]string{
-		line("hindsight bound", reports, func(r *Report) string { return display.Figure(r.HindsightBound()) }),
-		line("fluid bound", reports, func(r *Report) string { return display.Figure(float64(r.Bound)) }),
+	var rows [][]string
+	if slices.ContainsFunc(reports, func(r *Report) bool { return r.Hindsight > 0 }) {
+		rows = append(rows, line("hindsight bound", reports, func(r *Report) string { return display.Figure(r.HindsightBound()) }))
 	}
+	name, _ := model.Named(reports[0].Model).BoundInPaper()
+	for _, r := range reports {
+		if other, _ := model.Named(r.Model).BoundInPaper(); other != name {
+			name = "bound"
+		}
+	}
+	return append(rows, line(name, reports, func(r *Report) string { return display.Figure(float64(r.Bound)) }))
+}
+
+func boundsLegend(reports ...*Report) (text string) {
+	for _, r := range reports {
+		if _, legend := model.Named(r.Model).BoundInPaper(); !strings.Contains(text, legend) {
+			text += " " + legend
+		}
+	}
+	return text
 }
 
 func (m Metric) text(row Row) string {

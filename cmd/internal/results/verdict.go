@@ -146,7 +146,7 @@ func (r *Report) Notes() (lines []string) {
 		switch {
 		case row.Kind == policies.Local && !r.NoDevice && len(r.Policies) > 1 && !anyRow(asGood):
 			say("%s, which offloads nothing, has the least %s of all.", row.Name, r.Objective())
-		case policies.Note(row.Name) != "":
+		case row.Kind == policies.Reference && policies.Note(row.Name) != "":
 			say("%s %s", row.Name, policies.Note(row.Name))
 		case row.ownSettings():
 			say("%s meets the same users at the same rate under other settings, so the bounds do not hold for it and it is never the rival.", row.Name)
