@@ -157,9 +157,29 @@ section_python() {
   printf '| `Allot-v0` | steps/s |\n|---|--:|\n'
   python scripts/gym_speed.py | awk '{ print "| " ($1 == "single" ? "one environment" : "a vector of 64") " | " $2 " |" }'
 }
+section_tasks() {
+  printf '| `greedy` on one thread | ns a decision |\n|---|--:|\n'
+  local name
+  while read -r name label; do
+    for _ in $(seq $rounds); do note "${name#*/}" bench ./env/tasks "Benchmark$name" ns/decision; done
+    echo "| $label | $(calc %.0f "$(least "${name#*/}")") |"
+  done <<'CASES'
+Busy tasks-busy
+DWSStream the stream of DWS-Testbed, on 24 machines
+Scaling/base 2,000 users of 20 tasks, on 40 cores at load 0.8
+Scaling/users10 ten times the users
+Scaling/tasks10 ten times the tasks
+Scaling/pool10 ten times the pool and the users
+Scaling/overload at load 3, on 10 lasting devices
+Scaling/overload10 the same with ten times the users, and so the queue
+Scaling/sites10 10 sites of 4 cores
+Scaling/sites100 100 such sites
+Scaling/sites1000 1,000 such sites
+CASES
+}
 section_sweep() { { scripts/sweep_speed.sh || true; } | tail -1 | grep "two workers"; } # it fails below its target
 section_serve() { go run ./cmd/bench/serve -allot "$scratch/bin/allot"; }
 section_campus() { go run ./cmd/bench/serve -allot "$scratch/bin/allot" -preset campus; }
 
-[ $# -gt 0 ] || set -- sb3 rivals kernels training simulator tables python sweep serve campus
+[ $# -gt 0 ] || set -- sb3 rivals kernels training simulator tasks tables python sweep serve campus
 remake docs/performance.md "$@"

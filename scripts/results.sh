@@ -4,7 +4,7 @@
 #   ALLOT_CORPUS=DIR scripts/results.sh [SECTION...]
 . "$(dirname "$0")/figures.sh"
 
-for name in presets arrival parts sites head policies traces others loads ablation classic; do
+for name in presets arrival parts sites tasks head policies traces others loads ablation classic; do
   eval "section_$name() { go run ./cmd/bench/results $name; }"
 done
 for name in means exhaustive optima placements; do
@@ -26,7 +26,7 @@ section_gain() {
     }'
 }
 
-[ $# -gt 0 ] || set -- presets gain parts arrival sites head policies traces others loads ablation classic cartpole cliffwalk means exhaustive optima placements
+[ $# -gt 0 ] || set -- presets gain parts arrival sites tasks head policies traces others loads ablation classic cartpole cliffwalk means exhaustive optima placements
 for section; do
   remake docs/results.md "$section"
   case $section in presets | gain) splice README.md "$section" ;; esac

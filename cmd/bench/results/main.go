@@ -20,6 +20,7 @@ var sections = map[string]func() display.Table{
 	"arrival":  arrival,
 	"parts":    parts,
 	"sites":    sites,
+	"tasks":    taskRules,
 	"head":     head,
 	"policies": everyPolicy,
 	"traces":   traces,

@@ -50,8 +50,12 @@ var (
 	codeTrace = cloudlet.replaying("code-trace", "arrivals/AzureLLMInferenceTrace_code.csv", "arrivals.rate=9.687")
 	deadlines = booked(cloudlet).with("tight deadlines", "arrivals.rate=14", "objective.deadline_factor=1.4", "objective.miss_weight=100")
 
-	threeSites = booked(cloudlet).with("three sites", "arrivals.rate=14", "users.device_speed=[0.6, 1.5]", "users.link_factor=[0.5, 1, 2]",
-		"sites=[{name: north, cores: 15, bandwidth: 20}, {name: south, cores: 15, bandwidth: 20}, {name: fast, cores: 10, bandwidth: 20, edge_speed: 8}]")
+	threeSites = booked(cloudlet).with("three sites", append(slices.Clone(threeSitesAndKinds), "arrivals.rate=14")...)
+
+	threeSitesAndKinds = []string{
+		"users.device_speed=[0.6, 1.5]", "users.link_factor=[0.5, 1, 2]",
+		"sites=[{name: north, cores: 15, bandwidth: 20}, {name: south, cores: 15, bandwidth: 20}, {name: fast, cores: 10, bandwidth: 20, edge_speed: 8}]",
+	}
 )
 
 func inCorpus(path string) string { return filepath.Join(os.Getenv("ALLOT_CORPUS"), path) }

@@ -40,7 +40,9 @@ func score(su *run.Setup, agents []policies.Learner, baselines ...string) *resul
 	if !su.Settings.Env.Platform.HasDevice() {
 		baselines = slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return name == "local" })
 	}
-	r := must.Get(su.Score(context.Background(), policies.Lineup{Agents: agents, Baselines: baselines}, results.DefaultOptions()))
+	users := results.DefaultOptions()
+	users.Episodes = su.Model().Episodes(su.Scenario)
+	r := must.Get(su.Score(context.Background(), policies.Lineup{Agents: agents, Baselines: baselines}, users))
 	return cmp.Or(r.Holdout, r)
 }
 
