@@ -236,8 +236,8 @@ func (o *serveOptions) prepareScenario(ctx context.Context, s streams, paths []s
 		c.Source = sources[0]
 		c.WarnOf(c.Source)
 	}
-	if _, err := model.GrantsOf(chosen.Env); err != nil {
-		return fmt.Errorf("serve hands out grants only: %w", err)
+	if _, grants := policies.ModelOf(c.Asked, chosen.Env).(model.Grants); !grants {
+		return errors.New("serve hands out grants only, and the task model has none; set queue.decide to head or arrival, and name no policy that places tasks")
 	}
 	c.Setup, err = run.Prepare(ctx, chosen, s.console)
 	c.Rated = err == nil

@@ -41,7 +41,7 @@ const (
 // Validate names the first setting that is impossible with any file.
 func (o Options) Validate() error {
 	return cmp.Or(checkFormat(o.TimeFormat),
-		check.OneOf("arrivals.time_unit", cmp.Or(o.TimeUnit, "s"), "s", "ms", "us", "ns", "min", "h", "d"),
+		check.OneOf("arrivals.time_unit", cmp.Or(o.TimeUnit, "s"), slices.Sorted(maps.Keys(secondsIn))...),
 		check.OneOf("arrivals.time_values", cmp.Or(o.TimeValues, gaps), "times", gaps),
 		check.OneOf("arrivals.date_order", cmp.Or(o.DateOrder, dayFirst), dayFirst, monthFirst))
 }

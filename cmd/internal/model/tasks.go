@@ -3,12 +3,12 @@ package model
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
+	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/env/tasks"
 	"github.com/allot-rl/allot/models"
@@ -43,7 +43,7 @@ func (placing) Describe(sc *env.Scenario) string {
 	}
 	text += ", in the order " + s.Queue.Order
 	if s.Users.Devices > 0 {
-		text += fmt.Sprintf(", on %d lasting devices", s.Users.Devices)
+		text += ", on " + display.Count(s.Users.Devices, "lasting device")
 	}
 	return text
 }

@@ -37,7 +37,7 @@ func describePool(sc *env.Scenario) string {
 	if sites := len(sc.Sites()); sites > 1 {
 		return fmt.Sprintf("%d sites with %d cores and %d units in all", sites, pool.Cores, pool.Bandwidth)
 	}
-	return fmt.Sprintf("pool of %d cores and %d units", pool.Cores, pool.Bandwidth)
+	return "pool of " + display.Grant(pool.Cores, pool.Bandwidth)
 }
 
 func describeRules(sc *env.Scenario) string {

@@ -37,7 +37,7 @@ func Open(path string) (s Source, err error) {
 		if err != nil {
 			return s, err
 		}
-		if s.Settings.Agent.Train.Steps == 0 && !s.Folder.has(bestFile) {
+		if !s.Folder.has(bestFile) && !s.Folder.has(stateFile) {
 			return s, fmt.Errorf("%s has a scenario but no agent; give its settings with --config %s", path, s.Folder.path(configFile))
 		}
 		path = s.Folder.path(bestFile)

@@ -97,7 +97,7 @@ func TestPresets(t *testing.T) {
 	want := map[string]string{
 		"default": "platform.device_speed=1 platform.edge_speed=4 platform.device_cores=2 platform.link=serial platform.hold=last-use " +
 			"platform.link_speed=auto pool.cores=40 pool.bandwidth=60 pool.max_cores=10 pool.max_bandwidth=10 arrivals.process=poisson " +
-			"arrivals.load=0.6 episode.users=auto episode.max_queue=300 episode.warmup=auto agent.head=price replay.prioritized=true threshold_factor=0.3",
+			"arrivals.load=0.6 episode.users=auto episode.max_queue=auto episode.warmup=auto agent.head=price replay.prioritized=true threshold_factor=0.3",
 		"bursty": "arrivals.process=bursty",
 		"small":  "pool.cores=12 pool.bandwidth=18",
 		"classic": "platform.device_cores=unlimited platform.link=parallel platform.hold=compute platform.link_speed=1 arrivals.rate=13 " +

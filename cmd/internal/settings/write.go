@@ -64,9 +64,6 @@ func (s Settings) Value(key string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if key == "episode.max_queue" && s.Env.Model() != "tasks" { // with grants auto is one number, which sweeps have stored
-		return f.Field.String(), nil
-	}
 	return f.String(), nil
 }
 

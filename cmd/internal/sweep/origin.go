@@ -25,7 +25,7 @@ type origin struct {
 	TraceCopy string            `json:"trace_copy,omitempty"` // the hash of the folder's trace
 }
 
-const episodesKey = "episodes"
+const episodesKey, maxQueueKey = "episodes", "episode.max_queue"
 
 func (s *Sweep) origin(r cellRun) origin {
 	o := origin{Inputs: r.inputs, Base: r.baseValues(), Settings: map[string]string{episodesKey: strconv.Itoa(s.spec.episodes)}}
@@ -39,6 +39,7 @@ func (s *Sweep) origin(r cellRun) origin {
 	}
 	// Value gives these as 1000 and 0, though in a large pool they come to more.
 	episode := r.settings.Env.Episode
+	o.Settings[maxQueueKey] = strconv.Itoa(episode.MaxQueue) // as formats 1 and 2 have it, where it had no auto
 	if episode.AutoUsers {
 		o.Settings["episode.users"] = "auto"
 	}

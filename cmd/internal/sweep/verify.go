@@ -59,7 +59,7 @@ func (r cellRun) otherTraining(stored settings.Settings, now origin) string {
 	for _, key := range settings.Keys() {
 		got, _ := stored.Value(key)
 		counts := run.IsAgentKey(key) || key == "holdout" || key == "graphs_seed" || key == "threshold_factor"
-		if value, known := want[key]; known && counts && got != value && !(value == "auto" && stored.Env.IsDerived(key)) {
+		if value, known := want[key]; known && counts && got != value && !stored.Env.IsDerived(key) {
 			return fmt.Sprintf("it was trained with %s %s, not %s", key, got, value)
 		}
 	}
