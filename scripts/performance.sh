@@ -158,13 +158,7 @@ section_python() {
   python scripts/gym_speed.py | awk '{ print "| " ($1 == "single" ? "one environment" : "a vector of 64") " | " $2 " |" }'
 }
 section_tasks() {
-  printf '| `greedy` on one thread | ns a decision |\n|---|--:|\n'
-  local name
-  while read -r name label; do
-    for _ in $(seq $rounds); do note "${name#*/}" bench ./env/tasks "Benchmark$name" ns/decision; done
-    echo "| $label | $(calc %.0f "$(least "${name#*/}")") |"
-  done <<'CASES'
-Busy tasks-busy
+  local name label cases="Busy tasks-busy
 DWSStream the stream of DWS-Testbed, on 24 machines
 Scaling/base 2,000 users of 20 tasks, on 40 cores at load 0.8
 Scaling/users10 ten times the users
@@ -174,8 +168,12 @@ Scaling/overload at load 3, on 10 lasting devices
 Scaling/overload10 the same with ten times the users, and so the queue
 Scaling/sites10 10 sites of 4 cores
 Scaling/sites100 100 such sites
-Scaling/sites1000 1,000 such sites
-CASES
+Scaling/sites1000 1,000 such sites"
+  for _ in $(seq $rounds); do
+    while read -r name _; do note "${name#*/}" bench ./env/tasks "Benchmark$name" ns/decision; done <<<"$cases"
+  done
+  printf '| `greedy` on one thread | ns a decision |\n|---|--:|\n'
+  while read -r name label; do echo "| $label | $(calc %.0f "$(least "${name#*/}")") |"; done <<<"$cases"
 }
 section_sweep() { { scripts/sweep_speed.sh || true; } | tail -1 | grep "two workers"; } # it fails below its target
 section_serve() { go run ./cmd/bench/serve -allot "$scratch/bin/allot"; }
