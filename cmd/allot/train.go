@@ -97,7 +97,7 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 	if err != nil {
 		return "", nil, err
 	}
-	if err := model.Of(chosen.Env).CheckTraining(); err != nil {
+	if err := model.Of(chosen.Env).Facts().NoTraining; err != nil {
 		return "", nil, err
 	}
 	if o.init != "" {

@@ -68,7 +68,7 @@ func loads() display.Table {
 
 // classic is the 2018 formulation, with its own agent and with the default one.
 func classic() display.Table {
-	platform := library("", "cloudlet50").with("today's agent", "platform.device_cores=unlimited",
+	platform := library("", "cloudlet50").with("default agent", "platform.device_cores=unlimited",
 		"platform.link=parallel", "platform.hold=compute", "platform.link_speed=1", "arrivals.rate=13")
 	return standings(2, library("", "cloudlet50").with("classic agent", "preset=classic"), platform)
 }

@@ -26,7 +26,7 @@ func (e Experiment) Prices(n int) ([][]PriceCurve, error) {
 	if err := cmp.Or(err, e.checkEpisode(n)); err != nil {
 		return nil, err
 	}
-	if !slices.Contains(e.Setup.Model().Figures(), "prices") {
+	if !slices.Contains(e.Setup.Model().Facts().Figures, "prices") {
 		return nil, ErrNoPrices
 	}
 	const mostDecisions = 3000 // keeps a very long episode quick and small

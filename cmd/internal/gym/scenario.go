@@ -83,7 +83,7 @@ type Summary struct {
 func (sc *Scenario) Summary() Summary {
 	s := Summary{
 		Inputs: sc.Inputs(), PoolInputs: sc.poolInputs, Facts: Facts, Actions: sc.Actions(),
-		Model: sc.model.Name(), State: stateParts, MaxCores: sc.pool.MaxCores, MaxBandwidth: sc.pool.MaxBandwidth,
+		Model: sc.model.Facts().Name, State: stateParts, MaxCores: sc.pool.MaxCores, MaxBandwidth: sc.pool.MaxBandwidth,
 		TimeScale: sc.setup.Scenario.Scale().Time, YAML: string(sc.setup.YAML(sc.setup.Settings)),
 	}
 	for _, g := range sc.setup.Scenario.Library() {

@@ -13,10 +13,12 @@ import (
 // onArrival chooses a site and a grant for each user as it comes, and books them.
 type onArrival struct{ grants }
 
-func (onArrival) Name() string       { return "arrival" }
-func (onArrival) WeighsMisses() bool { return true }
-func (onArrival) Books() bool        { return true }
-func (onArrival) Figures() []string  { return []string{"learned", "episode", "calendar", "prices"} }
+func (onArrival) Facts() Facts {
+	f := grantFacts
+	f.Name, f.WeighsMisses, f.Books = "arrival", true, true
+	f.Figures = append(slices.Clone(f.Figures), "prices")
+	return f
+}
 
 func (onArrival) Describe(sc *env.Scenario) string {
 	queue := sc.Settings().Queue

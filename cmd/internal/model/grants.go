@@ -16,8 +16,6 @@ import (
 // served, or played from Python.
 type Grants interface {
 	Model
-	// Books reports whether a user is told its option and its start while it waits.
-	Books() bool
 	// Inputs are the sizes of the two parts of an observation that Observe writes. Between
 	// them stands the user's graph.
 	Inputs(*env.Scenario) (pool, user int)
@@ -48,7 +46,13 @@ const (
 // grants is what deciding at the head and on arrival share.
 type grants struct{}
 
-func (grants) Places() string                  { return "users" }
+var grantFacts = Facts{
+	Places: "users", Figures: []string{"learned", "episode", "calendar"},
+	BoundName:   "fluid bound",
+	BoundLegend: "The bounds hold for policies that reserve one grant for each user.",
+	BoundClaim:  "in the long run no policy that reserves one grant for each user gets below",
+}
+
 func (grants) UsesDevices(s env.Settings) bool { return s.Queue.Local }
 
 func (grants) Rules(s env.Settings) (rules []Rule) {
@@ -110,8 +114,6 @@ func (grants) Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Sc
 	return sc, nil
 }
 
-func (grants) CheckTraining() error { return nil }
-
 func (grants) NewTrainer(sc *env.Scenario, s agent.Settings, o agent.Options) (*agent.Trainer, error) {
 	return agent.NewTrainer(sc, s, o)
 }
@@ -131,12 +133,4 @@ func (grants) Bound(_ context.Context, sc *env.Scenario) (float64, error) { retu
 func (grants) Bounds(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (Bounds, error) {
 	hindsight, err := env.HindsightBounds(ctx, sc, ev)
 	return Bounds{sc.Bound(), env.NewEstimate(hindsight).Mean}, err
-}
-
-func (grants) BoundInPaper() (name, legend string) {
-	return "fluid bound", "The bounds hold for policies that reserve one grant for each user."
-}
-
-func (grants) BoundClaim() string {
-	return "in the long run no policy that reserves one grant for each user gets below"
 }

@@ -8,11 +8,13 @@ import (
 // atHead chooses a grant for the user at the head of one first-come-first-served queue.
 type atHead struct{ grants }
 
-func (atHead) Name() string                  { return "head" }
+func (atHead) Facts() Facts {
+	f := grantFacts
+	f.Name = "head"
+	return f
+}
+
 func (atHead) Describe(*env.Scenario) string { return "decides at the head" }
-func (atHead) WeighsMisses() bool            { return false }
-func (atHead) Books() bool                   { return false }
-func (atHead) Figures() []string             { return []string{"learned", "episode", "calendar"} }
 
 func (atHead) Pretrained(env.Settings) (*models.Checkpoint, error) { return models.Pretrained() }
 

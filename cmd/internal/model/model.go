@@ -14,18 +14,11 @@ import (
 
 // Model is one way of serving users, with its policies and its bounds.
 type Model interface {
-	// Name is the model's value of queue.decide.
-	Name() string
+	Facts() Facts
 	// Describe says in a few words how a scenario's users are served.
 	Describe(*env.Scenario) string
-	// Places names what a policy gives a place, and so what shares count: users or tasks.
-	Places() string
-	// WeighsMisses reports whether objective.miss_weight may be set.
-	WeighsMisses() bool
 	// UsesDevices reports whether policies may leave work on the devices, so that its share is worth showing.
 	UsesDevices(env.Settings) bool
-	// Figures names the kinds of figure that only some models have.
-	Figures() []string
 
 	// Rules lists the baselines whose names take no argument, strongest first.
 	Rules(env.Settings) []Rule
@@ -36,8 +29,6 @@ type Model interface {
 	// Plays is the scenario in which a policy of that name is played, where the others play the given one.
 	Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Scenario, error)
 
-	// CheckTraining says why no agent can be trained, if none can.
-	CheckTraining() error
 	// NewTrainer prepares the training of an agent, and Agent plays what came of it.
 	NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error)
 	Agent(*models.Checkpoint, *env.Scenario) (Policy, error)
@@ -52,12 +43,22 @@ type Model interface {
 	Bound(context.Context, *env.Scenario) (float64, error)
 	// Bounds are those to set beside an evaluation.
 	Bounds(context.Context, *env.Scenario, env.Evaluation) (Bounds, error)
-	// BoundClaim says what the bound means, in words that its value ends.
-	BoundClaim() string
-	// BoundInPaper is the bound's name in a paper's table, and a sentence for the caption.
-	BoundInPaper() (name, legend string)
 	// Needs is what sizing must know of a scenario.
 	Needs(context.Context, *env.Scenario) (Needs, error)
+}
+
+// Facts are what holds of a model in every scenario.
+type Facts struct {
+	Name         string   // its value of queue.decide
+	Places       string   // what a policy gives a place, and so what shares count: users or tasks
+	Figures      []string // the kinds of figure that only some models have
+	WeighsMisses bool     // objective.miss_weight may be set
+	Books        bool     // a user is told its grant and its start while it waits
+	NoTraining   error    // why no agent can be trained, or nil
+
+	BoundName   string // in a paper's table
+	BoundLegend string // a sentence for that table's caption
+	BoundClaim  string // what the bound means, in words that its value ends
 }
 
 // Bounds are mean costs that no policy is below. One that a model lacks is NaN.
@@ -72,7 +73,7 @@ func Of(s env.Settings) Model { return Named(s.Model()) }
 // Named is the model of that name. Reports from before there were several have none, and get the first.
 func Named(name string) Model {
 	all := All()
-	return all[max(slices.IndexFunc(all, func(m Model) bool { return m.Name() == name }), 0)]
+	return all[max(slices.IndexFunc(all, func(m Model) bool { return m.Facts().Name == name }), 0)]
 }
 
 // Policy is a baseline or an agent. Only the model that made it can play it.

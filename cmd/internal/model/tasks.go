@@ -25,10 +25,14 @@ const LookaheadPrice = "lookahead-price"
 // placing is the task model: the policy places each task, and cores are shared.
 type placing struct{}
 
-func (placing) Name() string       { return "tasks" }
-func (placing) Places() string     { return "tasks" }
-func (placing) WeighsMisses() bool { return true }
-func (placing) Figures() []string  { return []string{"tasks"} }
+func (placing) Facts() Facts {
+	return Facts{
+		Name: "tasks", Places: "tasks", Figures: []string{"tasks"}, WeighsMisses: true, NoTraining: errNoAgent,
+		BoundName:   "bound",
+		BoundLegend: "Where tasks are placed one by one, the bound is a response that users could not beat alone on unlimited cores and links.",
+		BoundClaim:  "even alone on unlimited cores and links, these users would take",
+	}
+}
 
 func (placing) UsesDevices(s env.Settings) bool { return s.Platform.Placement != "edge" }
 
@@ -71,8 +75,6 @@ func (placing) Plays(_ context.Context, _ string, sc *env.Scenario) (*env.Scenar
 
 var errNoAgent = errors.New("allot's agents choose grants, and this is the task model; eval, sweep and size score its rules")
 
-func (placing) CheckTraining() error { return errNoAgent }
-
 func (placing) NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error) {
 	return nil, errNoAgent
 }
@@ -105,12 +107,4 @@ func (placing) Bound(ctx context.Context, sc *env.Scenario) (float64, error) {
 func (placing) Bounds(ctx context.Context, sc *env.Scenario, ev env.Evaluation) (Bounds, error) {
 	bounds, err := tasks.Bounds(ctx, sc, ev)
 	return Bounds{env.NewEstimate(bounds).Mean, math.NaN()}, err
-}
-
-func (placing) BoundInPaper() (name, legend string) {
-	return "bound", "Where tasks are placed one by one, the bound is a response that users could not beat alone on unlimited cores and links."
-}
-
-func (placing) BoundClaim() string {
-	return "even alone on unlimited cores and links, these users would take"
 }

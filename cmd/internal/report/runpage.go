@@ -65,7 +65,7 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 		p.figure("energy", "Response against energy", "Plans and baselines follow each weight, at one arrival rate. Agents are not trained again.")(
 			st.AgainstEnergy(ctx, e, x.EnergyWeights))
 	}
-	if p.err == nil && scores.Rival != "" && slices.Contains(e.Setup.Model().Figures(), "tasks") {
+	if p.err == nil && scores.Rival != "" && slices.Contains(e.Setup.Model().Facts().Figures, "tasks") {
 		best := e
 		best.Baselines = []string{scores.Rival}
 		log, err := best.LogTasks(ctx, 0)

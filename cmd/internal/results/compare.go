@@ -47,7 +47,7 @@ func Compare(ctx context.Context, sc *env.Scenario, entries []policies.Entry, o 
 	r := &Report{
 		Rate: s.Arrivals.Rate.Mean(), Capacity: Number(sc.Capacity()), Load: Number(math.NaN()),
 		LinkSpeed: s.Platform.LinkSpeed, EnergyWeight: s.Objective.EnergyWeight, Seed: o.Seed,
-		MissWeight: s.Objective.MissWeight, Model: m.Name(), MayRunLocally: m.UsesDevices(s), NoDevice: !s.Platform.HasDevice(),
+		MissWeight: s.Objective.MissWeight, Model: m.Facts().Name, MayRunLocally: m.UsesDevices(s), NoDevice: !s.Platform.HasDevice(),
 		PoolCost: float64(pool.Cores)*pool.CorePrice + float64(pool.Bandwidth)*pool.BandwidthPrice,
 	}
 	if r.Capacity.Known() {

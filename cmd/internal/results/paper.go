@@ -77,9 +77,9 @@ func boundRows(reports ...*Report) [][]string {
 	if slices.ContainsFunc(reports, func(r *Report) bool { return r.Hindsight > 0 }) {
 		rows = append(rows, line("hindsight bound", reports, func(r *Report) string { return display.Figure(r.HindsightBound()) }))
 	}
-	name, _ := model.Named(reports[0].Model).BoundInPaper()
+	name := model.Named(reports[0].Model).Facts().BoundName
 	for _, r := range reports {
-		if other, _ := model.Named(r.Model).BoundInPaper(); other != name {
+		if other := model.Named(r.Model).Facts().BoundName; other != name {
 			name = "bound"
 		}
 	}
@@ -88,7 +88,7 @@ func boundRows(reports ...*Report) [][]string {
 
 func boundsLegend(reports ...*Report) (text string) {
 	for _, r := range reports {
-		if _, legend := model.Named(r.Model).BoundInPaper(); !strings.Contains(text, legend) {
+		if legend := model.Named(r.Model).Facts().BoundLegend; !strings.Contains(text, legend) {
 			text += " " + legend
 		}
 	}

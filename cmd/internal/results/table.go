@@ -127,7 +127,7 @@ func (i Interval) String() string {
 
 // SitesHeading says how to read the SiteTables.
 func (r *Report) SitesHeading() string {
-	return "Each site's share of the " + model.Named(r.Model).Places() + " (and the use of its cores, and of its link)"
+	return "Each site's share of the " + model.Named(r.Model).Facts().Places + " (and the use of its cores, and of its link)"
 }
 
 // SiteTables have a row for each policy that offloads, and a few sites each. There

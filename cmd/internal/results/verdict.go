@@ -128,7 +128,7 @@ func (r *Report) standing() []string {
 		text = fmt.Sprintf("The median agent has a %s of %s", r.Objective(), display.Figure(r.Spread.Median))
 	}
 	if r.Bound.Known() {
-		text += fmt.Sprintf("; %s %s", model.Named(r.Model).BoundClaim(), display.Figure(float64(r.Bound)))
+		text += fmt.Sprintf("; %s %s", model.Named(r.Model).Facts().BoundClaim, display.Figure(float64(r.Bound)))
 	}
 	return append([]string{text + "."}, unstable...)
 }

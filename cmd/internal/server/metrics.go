@@ -83,7 +83,7 @@ func newMetrics(sc *env.Scenario) *metrics {
 		m.reloads.WithLabelValues(part, reloadOK)
 		m.reloads.WithLabelValues(part, reloadFailed)
 	}
-	if model.Of(sc.Settings()).(model.Grants).Books() {
+	if model.Of(sc.Settings()).Facts().Books {
 		for _, at := range sc.Sites() {
 			m.siteWait.WithLabelValues(at.Name)
 		}

@@ -16,7 +16,7 @@ import (
 // the head was never shown to anybody, so it is not saved but decided again.
 func restore(c Config, saved header, jobs []*job, m *metrics) *allocator {
 	a := &allocator{
-		config: c, sites: c.Scenario.Sites(), books: model.Of(c.Scenario.Settings()).(model.Grants).Books(), metrics: m, queue: c.Scenario.NewDispatcher(),
+		config: c, sites: c.Scenario.Sites(), books: model.Of(c.Scenario.Settings()).Facts().Books, metrics: m, queue: c.Scenario.NewDispatcher(),
 		clock: steadyClock{source: c.clock, last: saved.Time}, nextNumber: saved.NextNumber,
 		live: map[int]*job{}, users: map[int]*job{}, byID: map[string]*job{}, byKey: map[string]*job{},
 	}

@@ -108,14 +108,14 @@ func TestEveryRuleCanBeSizedFor(t *testing.T) {
 	}
 	trace := "arrivals.trace=" + write(t, "t.csv", rows)
 	for _, m := range model.All() {
-		s := queueSettings(t, trace, "queue.decide="+m.Name())
+		s := queueSettings(t, trace, "queue.decide="+m.Facts().Name)
 		for _, rule := range m.Rules(s.Env) {
 			if rule.Name == model.Local {
 				continue
 			}
 			r, err := Size(t.Context(), s, ruleOptions(t, rule.Name, 50), console.New(io.Discard))
 			if err != nil || r.Chosen == nil || r.Chosen.Policy != rule.Name || r.Chosen.Cores > 2 {
-				t.Errorf("%s in the model %s: got %+v, %v", rule.Name, m.Name(), r, err)
+				t.Errorf("%s in the model %s: got %+v, %v", rule.Name, m.Facts().Name, r, err)
 			}
 		}
 	}

@@ -52,7 +52,7 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 	case o.Policy != "" && o.Policy != dqn:
 		name = o.Policy
 		rule, err = ownSettings(name, &s)
-	case model.Of(s.Env).CheckTraining() != nil:
+	case model.Of(s.Env).Facts().NoTraining != nil:
 		name = policies.Default(given)[0]
 		rule = name
 		c.Notef("no agent can be trained in this model, so the pool is sized for %s, the strongest usual rule", name)
@@ -71,7 +71,7 @@ func checkPolicy(name string, s env.Settings) error {
 	case name == "":
 		return nil
 	case name == dqn:
-		return model.Of(s).CheckTraining()
+		return model.Of(s).Facts().NoTraining
 	case plain == model.Local:
 		return errors.New("the policy local uses no pool, so there is none to size; allot eval scores it")
 	}
@@ -108,7 +108,7 @@ func (z *sizer) prepare(ctx context.Context, s settings.Settings) (err error) {
 	z.result, z.ample = r, amplePool(r, z.needs)
 	z.prices = newPrices(r.CorePrice, r.BandwidthPrice, z.ample)
 	// Only a tuned rule with something to choose can do anything about a deadline.
-	if m.WeighsMisses() && z.needs.Choice && policies.Tuned(z.rule.rule) && !z.base.Scenario.HasDeadlines() {
+	if m.Facts().WeighsMisses && z.needs.Choice && policies.Tuned(z.rule.rule) && !z.base.Scenario.HasDeadlines() {
 		r.MissWeight = missWeight * z.Target
 		e.Objective.Deadline, e.Objective.MissWeight = z.Target, r.MissWeight
 		z.base, err = z.base.With(ctx, s)

@@ -25,7 +25,7 @@ type cell struct {
 
 // trains is false of a cell that scores the baselines alone.
 func (c *cell) trains() bool {
-	return c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).CheckTraining() == nil
+	return c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).Facts().NoTraining == nil
 }
 
 // choice is one value of one key, or one variant.
