@@ -39,7 +39,7 @@ func TestReadmeCommands(t *testing.T) {
 		if args[0] == "train" && !slices.Contains(args, "--resume") {
 			args = append(args, "--steps", "500")
 		}
-		if args[0] == "train" && !slices.Contains(args, "--resume") || slices.Contains(args, "pretrained") {
+		if args[0] == "train" && !slices.Contains(args, "--resume") || slices.Contains(args, "pretrained") || slices.Contains(args, "tasks") {
 			args = append(args, "--set", "episode.users=10")
 		}
 		cmd := exec.Command("allot", args...)
