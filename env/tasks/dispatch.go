@@ -6,10 +6,10 @@ func (m *simulator) dispatch() {
 		o.on.committed -= o.work
 		o.on.queued += o.work
 		if radio := m.radioOf(o); radio != nil {
-			radio.queue.Push(m.rank(o), o.id(), o)
+			radio.join(m.now, m.rank(o), o)
 			radio.touch(&m.radios)
 		} else {
-			o.on.queue.Push(m.rank(o), o.id(), o)
+			o.on.join(m.now, m.rank(o), o)
 			o.on.touch(&m.servers)
 		}
 	}
@@ -19,7 +19,10 @@ func (m *simulator) dispatch() {
 			rank, o := radio.queue[0].Key, radio.queue[0].Value
 			radio.queue.Remove(0)
 			radio.free--
-			o.on.queue.Push(rank, o.id(), o)
+			if m.auditing {
+				m.take(o, radio, true)
+			}
+			o.on.join(m.now, rank, o)
 			o.on.touch(&m.servers)
 		}
 	}
@@ -45,6 +48,9 @@ func (m *simulator) start(o *op) {
 	o.units, o.end = int32(units), m.now+planned
 	o.waited += m.now - o.ready
 	o.on.queued -= o.work
+	if m.auditing {
+		m.take(o, o.on, false)
+	}
 	o.on.use(m.now, units, o.end)
 	m.schedule(o, running, m.now+time)
 	switch {
@@ -68,8 +74,14 @@ func (m *simulator) stop(o *op) {
 	o.on.leave()
 	o.on.touch(&m.servers)
 	o.end = m.now
+	if m.auditing {
+		m.give(o, o.on, &o.job.stories[o.number].held)
+	}
 	if radio := m.radioOf(o); radio != nil {
 		radio.free++
+		if m.auditing {
+			m.give(o, radio, &o.job.stories[o.number].radio)
+		}
 		radio.committed -= o.work / float64(o.on.width)
 		radio.leave()
 		radio.touch(&m.radios)

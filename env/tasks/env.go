@@ -45,7 +45,7 @@ func NewEnv(sc *env.Scenario) (*Env, error) {
 
 func newEnv(sc *env.Scenario) *Env {
 	m := newSimulator(newWorld(sc))
-	return &Env{m: m, state: State{m: m, options: make([]Option, 0, len(m.places))}, source: sc.NewSource(), reward: sc.Options().Reward}
+	return &Env{m: m, state: State{m: m, options: make([]Option, 0, len(m.places)), idle: make([]float32, len(m.places))}, source: sc.NewSource(), reward: sc.Options().Reward}
 }
 
 // Reset starts the episode that seed names, and goes on to its first decision. If no task of
@@ -104,7 +104,7 @@ func (e *Env) Err() error { return e.err }
 
 // advance goes on to the next decision. At equal times, ends and the starts that they allow come before an arrival.
 func (e *Env) advance() {
-	e.state.task, e.state.options = nil, e.state.options[:0]
+	e.state.task, e.state.options, e.state.best = nil, e.state.options[:0], nil
 	for e.err == nil {
 		until := math.Inf(1)
 		if e.admitting {
@@ -175,5 +175,5 @@ func (e *Env) forgetEnded() {
 	for i := 0; i < len(e.m.ended) && e.keep == nil; i++ {
 		e.source.Forget(e.m.ended[i].User)
 	}
-	e.m.ended, e.read = e.m.ended[:0], 0
+	e.m.ended, e.m.accounts, e.read = e.m.ended[:0], e.m.accounts[:0], 0
 }

@@ -22,11 +22,15 @@ type job struct {
 	open     int     // the tasks that have not ended, and the outputs that have not come
 	workLeft float64 // of those tasks
 	placed   int     // tasks
+	unplaced remainder
 	use      usage
 
 	horizon float64 // the estimated end
 	energy  float64 // the estimated energy of the tasks placed so far
 	cost    float64 // the estimated cost
+
+	stories []story // by op, if accounts are kept
+	last    int32   // the op whose event came last, or -1
 
 	ownDevice station
 	ownTails  tails
@@ -58,6 +62,7 @@ type op struct {
 	// Only tasks have these.
 	needs    int32      // its place, and the arcs that have not come
 	parents  int32      // that have not ended
+	lead     int32      // the site of the last parent that was placed at one
 	received [2]float64 // the data from the parents placed so far, by their side
 }
 
@@ -120,6 +125,11 @@ func (m *simulator) newJob(u env.User, source *env.Source) *job {
 		if source != nil {
 			task.noise = source.Noise()
 		}
+	}
+	j.unplaced, j.last = s.whole, -1
+	if m.auditing {
+		j.stories = slices.Grow(j.stories[:0], len(j.ops))[:len(j.ops)]
+		clear(j.stories)
 	}
 	m.findTails(j)
 	return j
@@ -184,4 +194,28 @@ func (m *simulator) findDevice(j *job) {
 		m.devices[number] = j.device
 	}
 	j.device.reset(cmp.Or(m.settings.Platform.DeviceCores, math.MaxInt32), 1, 1)
+}
+
+// notePlace updates what the tasks without a place know of those with one.
+func (j *job) notePlace(task *op) {
+	node, left := task.node(), &j.unplaced
+	j.placed++
+	if node.places.has(1) {
+		left.work -= node.work
+		left.from[deviceSide] -= task.received[deviceSide] + node.input
+		left.from[siteSide] -= task.received[siteSide]
+		left.home -= node.home
+	} else {
+		left.pinnedWork -= node.work
+	}
+	side := sideOf(int(task.place))
+	left.from[side] += node.sends - node.home
+	for _, a := range node.out {
+		if to := j.arcs[a].to; to != outside {
+			j.ops[to].received[side] += j.arcs[a].data
+			if side == siteSide {
+				j.ops[to].lead = task.place
+			}
+		}
+	}
 }

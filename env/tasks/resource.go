@@ -20,6 +20,10 @@ type resource struct {
 
 	used, since float64 // the integral of what was in use, until since
 
+	busySince           float64
+	freedChain, freedBy int
+	freedOp             int32
+
 	// On a device, when each core, or the radio, is estimated to be done with the ops placed
 	// so far. With so few servers and ops, their mean backlog would be a poor estimate.
 	lanes []float64
@@ -36,6 +40,13 @@ func (s *station) reset(cores, units, width int) {
 
 func (r *resource) reset(size, width int) {
 	*r = resource{size: size, free: size, width: width, queue: r.queue[:0], lanes: r.lanes[:0]}
+}
+
+func (r *resource) join(now, rank float64, o *op) {
+	if len(r.queue) == 0 {
+		r.busySince = now
+	}
+	r.queue.Push(rank, o.id(), o)
 }
 
 func (r *resource) commit(work float64) {
@@ -94,6 +105,18 @@ func (r *resource) lane(ready float64) (lane int, start float64) {
 		}
 	}
 	return lane, start
+}
+
+// laneRange is how long it is until the first and the last lane are free.
+func (r *resource) laneRange(now float64) (first, last float64) {
+	first = math.Inf(1)
+	for _, free := range r.lanes {
+		first, last = min(first, free-now), later(last, free-now)
+	}
+	if len(r.lanes) < r.size {
+		return 0, last
+	}
+	return positive(first), last
 }
 
 func (r *resource) book(lane int, until float64) {

@@ -16,8 +16,10 @@ const outside = -1
 type shape struct {
 	nodes   []node
 	arcs    []arc
-	nodeOf  []int   // by the task's index in the graph
-	work    float64 // the sum of the tasks' summands
+	nodeOf  []int     // by the task's index in the graph
+	work    float64   // the sum of the tasks' summands
+	data    float64   // of all arcs
+	whole   remainder // before any task is placed
 	outputs int
 	tails   map[float64]tails // by device speed, where all users have the same links
 }
@@ -30,6 +32,20 @@ type node struct {
 	in      span  // of arcs: its input, and the edges from its parents
 	out     []int // of arcs: its output, and the edges to its children
 	parents int
+
+	input, sends float64 // its input's data, and that of all its outgoing arcs
+	home         float64 // the part of that which goes to the device in any case
+	next, later  burden  // its children with all that they send, and its descendants with what they send home
+}
+
+// burden is work and data that follow a task. A child is shared among its parents by the data that they send it.
+type burden struct{ work, data float64 }
+
+// remainder describes a user's tasks that have no place yet.
+type remainder struct {
+	work, pinnedWork float64    // of those that may leave the device, and of the others
+	from             [2]float64 // the data that those get from the tasks that have one, by their side
+	home             float64    // and that they send to the device in any case
 }
 
 // span is the numbers from first up to, but without, end.
@@ -95,7 +111,48 @@ func (w *world) newShape(g *graphs.Graph) *shape {
 			into[e.To] = append(into[e.To], e)
 		}
 	}
+	s.lookAhead()
 	return s
+}
+
+// lookAhead fills in what observations say of the tasks that follow each one.
+func (s *shape) lookAhead() {
+	stays := func(v int) bool { return v == outside || !s.nodes[v].places.has(1) }
+	gets := make([]float64, len(s.nodes))
+	for _, a := range s.arcs {
+		s.data += a.data
+		if a.to != outside {
+			gets[a.to] += a.data
+		}
+		if a.from == outside {
+			s.nodes[a.to].input = a.data
+		}
+	}
+	for v := len(s.nodes) - 1; v >= 0; v-- {
+		n := &s.nodes[v]
+		for _, i := range n.out {
+			a := s.arcs[i]
+			n.sends += a.data
+			if stays(a.to) {
+				n.home += a.data
+				continue
+			}
+			child := &s.nodes[a.to]
+			part := 1 / float64(child.parents)
+			if gets[a.to] > 0 {
+				part = a.data / gets[a.to]
+			}
+			n.next = burden{n.next.work + part*child.work, n.next.data + part*child.sends}
+			n.later = burden{n.later.work + part*(child.work+child.later.work), n.later.data + part*(child.home+child.later.data)}
+		}
+		if stays(v) {
+			s.whole.pinnedWork += n.work
+			continue
+		}
+		s.whole.work += n.work
+		s.whole.from[deviceSide] += n.input
+		s.whole.home += n.home
+	}
 }
 
 func (s *shape) connect(from, to int, data float64) {

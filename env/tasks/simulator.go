@@ -32,6 +32,10 @@ type simulator struct {
 	rise    float64       // of the summed estimated cost, since it was last read
 	ended   []env.Outcome // since they were last read
 	log     func(Record)  // or nil
+
+	auditing bool
+	accounts []Account // of ended
+	chains   int
 }
 
 // orders has, for each queue.order, the rank of an op that has just become ready. The lowest
@@ -64,6 +68,7 @@ func (m *simulator) reset() {
 	}
 	m.events, m.due, m.released, m.radios, m.servers = m.events[:0], m.due[:0], m.released[:0], m.radios[:0], m.servers[:0]
 	m.now, m.current, m.taken, m.rise, m.ended = 0, 0, usage{}, 0, m.ended[:0]
+	m.accounts, m.chains = m.accounts[:0], 0
 	clear(m.tasksAt)
 }
 
@@ -110,18 +115,14 @@ func (m *simulator) place(action int) {
 	j, node := task.job, task.node()
 	m.book(task, action)
 	m.current++
-	j.placed++
 	if j.user.ID >= m.settings.Episode.Warmup {
 		m.tasksAt[action]++
 	}
 	task.place, task.on, task.work = int32(action), &m.stationOf(j, action).cores, node.work/m.speed(&j.traits, action)
 	task.on.commit(task.work)
-	for _, a := range node.out {
-		if to := j.arcs[a].to; to == outside {
-			m.route(j, a)
-		} else {
-			j.ops[to].received[sideOf(action)] += j.arcs[a].data
-		}
+	j.notePlace(task)
+	if len(node.out) > 0 && j.arcs[node.out[0]].to == outside {
+		m.route(j, node.out[0])
 	}
 	waited := task.waited
 	for a := node.in.first; a < node.in.end; a++ {
@@ -212,6 +213,9 @@ func (m *simulator) supply(task *op, waited float64) {
 // release makes an op ready, as soon as the start-up delay allows.
 func (m *simulator) release(o *op) {
 	o.ready = later(o.job.user.Arrival+m.places[o.place].delay, m.now)
+	if m.auditing {
+		o.job.stories[o.number].cause = o.job.last
+	}
 	switch {
 	case o.ready > m.now:
 		m.schedule(o, delayed, o.ready)
@@ -241,12 +245,14 @@ func (m *simulator) schedule(o *op, s stage, time float64) {
 }
 
 func (m *simulator) happen(o *op) {
-	switch o.stage {
-	case delayed:
+	if o.stage == delayed {
 		m.release(o)
-	case running:
+		return
+	}
+	o.job.last = o.number
+	if o.stage == running {
 		m.stop(o)
-	case travelling:
+	} else {
 		m.deliver(o.job, o.arc(), o.waited)
 	}
 }
@@ -268,6 +274,9 @@ func (m *simulator) close(j *job, waited float64) {
 	out.Reward = -out.TotalCost()
 	m.rise += out.TotalCost() - j.cost
 	m.ended = append(m.ended, out)
+	if m.auditing {
+		m.account(j, &out)
+	}
 	if j.user.ID >= m.settings.Episode.Warmup {
 		m.taken.cores += j.use.cores
 		m.taken.up += j.use.up

@@ -39,6 +39,9 @@ type State struct {
 	arrived  int
 	arrivals [history]float64 // a ring, by the count of arrivals
 	alone    *simulator       // made when first needed
+
+	best *Option   // of the sites; nil until an observation needs it
+	idle []float32 // by action, and as old as best
 }
 
 // Now is the time.
@@ -65,6 +68,9 @@ func (s *State) Bound() float64 { return s.task.job.tails.bound }
 
 // Horizon is the user's estimated end: the latest of its arrival + Bound, and the Finish + Tail of its placed tasks.
 func (s *State) Horizon() float64 { return s.task.job.horizon }
+
+// Energy is the estimated energy of the user's tasks that have their places.
+func (s *State) Energy() float64 { return s.task.job.energy }
 
 // Actions is the number of places: the device and the sites.
 func (s *State) Actions() int { return len(s.m.places) }

@@ -24,17 +24,20 @@ func checkModel(sc *env.Scenario) error {
 
 // world is a scenario laid out for one simulator, which fills it in as users come.
 type world struct {
-	sc       *env.Scenario
-	settings env.Settings
-	places   []place   // by action
-	links    []float64 // by action: the speed of one unit, before the user's factor
-	backhaul float64
-	mostWork float64 // of any graph
+	sc        *env.Scenario
+	settings  env.Settings
+	places    []place   // by action
+	links     []float64 // by action: the speed of one unit, before the user's factor
+	backhaul  float64
+	mostWork  float64 // of any graph
+	meanSpeed float64 // of the sites' cores
+	scale     env.Scale
 
 	whenReady, serial bool
 	sameLinks         bool  // for all users
 	moves             bool  // whether any transfer can take time
 	byLatency         []int // the sites' actions, by rising latency
+	bySpeed           []int // and by falling speed
 
 	shapes     []*shape  // by graph, once a user has had it
 	tailsKept  int       // the numbers in their tails
@@ -59,7 +62,7 @@ func speedOf(setting float64) float64 {
 func newWorld(sc *env.Scenario) *world {
 	s, factors := sc.Settings(), sc.LinkFactors()
 	w := &world{
-		sc: sc, settings: s, places: []place{{}}, links: []float64{0}, backhaul: speedOf(s.Platform.BackhaulSpeed),
+		sc: sc, settings: s, scale: sc.Scale(), places: []place{{}}, links: []float64{0}, backhaul: speedOf(s.Platform.BackhaulSpeed),
 		whenReady: s.Tasks.When == "ready", serial: s.Platform.Link == "serial", sameLinks: len(factors) == 1,
 		moves:  s.Platform.LinkSpeed != plan.Unlimited || s.Platform.BackhaulSpeed != plan.Unlimited,
 		shapes: make([]*shape, len(sc.Profiles())),
@@ -68,11 +71,13 @@ func newWorld(sc *env.Scenario) *world {
 		w.places = append(w.places, place{at.EdgeSpeed, *at.Latency, *at.StartupDelay, at.Cores, at.Bandwidth, min(at.Bandwidth, s.Pool.MaxBandwidth)})
 		w.links = append(w.links, speedOf(s.Platform.LinkSpeed)*at.LinkFactor)
 		w.byLatency = append(w.byLatency, site+1)
+		w.meanSpeed += at.EdgeSpeed * float64(at.Cores) / float64(sc.Pool().Cores)
 		w.moves = w.moves || *at.Latency > 0
 	}
 	for _, p := range sc.Profiles() {
 		w.mostWork = max(w.mostWork, p.Graph.TotalWork())
 	}
+	w.bySpeed = slices.SortedStableFunc(slices.Values(w.byLatency), func(a, b int) int { return cmp.Compare(w.places[b].speed, w.places[a].speed) })
 	slices.SortStableFunc(w.byLatency, func(a, b int) int { return cmp.Compare(w.places[a].latency, w.places[b].latency) })
 	w.onward, w.at = make([]float64, len(w.places)), make([]float64, len(w.places))
 	return w
