@@ -26,6 +26,7 @@ type request struct {
 	Scenario        cgo.Handle // which the rest are about
 	Graph           *int
 	Library         bool
+	Validate        *gym.Recording
 	Rehearse, Score *gym.Comparison
 }
 
@@ -104,6 +105,8 @@ func answer(ctx context.Context, text string) (any, error) {
 		return sc.Graph(*r.Graph)
 	case r.Library:
 		return sc.Library()
+	case r.Validate != nil:
+		return sc.Validate(ctx, *r.Validate)
 	case r.Rehearse != nil:
 		return sc.Rehearse(*r.Rehearse)
 	default:

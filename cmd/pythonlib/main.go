@@ -8,19 +8,18 @@
 package main
 
 /*
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 */
 import "C"
 
 import (
+	"encoding/json"
 	"runtime/cgo"
 	"time"
 	"unsafe"
 
 	"github.com/allot-rl/allot/cmd/internal/gym"
-	"github.com/allot-rl/allot/env"
 )
 
 func main() {}
@@ -28,6 +27,14 @@ func main() {}
 func value[T any](handle C.uintptr_t) T { return cgo.Handle(handle).Value().(T) }
 
 func (r reply) toC() *C.char { return C.CString(r.encode()) }
+
+// failure is the reply for an error, or NULL for none.
+func failure(err error) *C.char {
+	if err == nil {
+		return nil
+	}
+	return reply{Error: err.Error()}.toC()
+}
 
 // guard, deferred, turns a panic into the function's reply.
 func guard(result **C.char) {
@@ -63,45 +70,46 @@ func allot_wait(handle C.uintptr_t, milliseconds C.int64_t) (result *C.char) {
 	return value[*job](handle).wait(time.Duration(milliseconds) * time.Millisecond).toC()
 }
 
-// allot_batch makes n environments over the caller's arrays, which must outlive them.
+// allot_batch makes n environments over the caller's arrays, which must outlive them. The options
+// are JSON, and inputs is the width of the observations.
 //
 //export allot_batch
-func allot_batch(scenario C.uintptr_t, phase C.int64_t, heldOut C.bool, n, maxSteps C.int64_t,
-	actions, observations, masks, facts unsafe.Pointer,
-) (result *C.char) {
+func allot_batch(scenario C.uintptr_t, options *C.char, n, inputs C.int64_t, actions, observations, masks, facts unsafe.Pointer) (result *C.char) {
 	defer guard(&result)
+	var o gym.BatchOptions
+	if err := json.Unmarshal([]byte(C.GoString(options)), &o); err != nil {
+		return failure(err)
+	}
 	sc := value[*gym.Scenario](scenario)
-	batch := sc.NewBatch(env.Phase(phase), bool(heldOut), gym.Buffers{
+	summary := sc.Summary()
+	batch, err := sc.NewBatch(o, gym.Buffers{
 		Actions:      unsafe.Slice((*int64)(actions), n),
-		Observations: unsafe.Slice((*float32)(observations), int(n)*sc.Inputs()),
-		Masks:        unsafe.Slice((*bool)(masks), int(n)*sc.Actions()),
-		Facts:        unsafe.Slice((*float64)(facts), n*gym.Facts),
+		Observations: unsafe.Slice((*float32)(observations), n*inputs),
+		Masks:        unsafe.Slice((*bool)(masks), int(n)*summary.Actions),
+		Facts:        unsafe.Slice((*float64)(facts), int(n)*summary.Facts),
 	})
-	batch.MaxSteps = int(maxSteps)
+	if err != nil {
+		return failure(err)
+	}
 	return reply{Value: cgo.NewHandle(batch)}.toC()
 }
 
 //export allot_reset
 func allot_reset(batch C.uintptr_t, i C.int64_t, seed C.uint64_t, episode C.int64_t) (result *C.char) {
 	defer guard(&result)
-	value[*gym.Batch](batch).Reset(int(i), uint64(seed), int(episode))
-	return nil
+	return failure(value[*gym.Batch](batch).Reset(int(i), uint64(seed), int(episode)))
 }
 
 //export allot_next
 func allot_next(batch C.uintptr_t, i C.int64_t) (result *C.char) {
 	defer guard(&result)
-	value[*gym.Batch](batch).Next(int(i))
-	return nil
+	return failure(value[*gym.Batch](batch).Next(int(i)))
 }
 
 //export allot_step
 func allot_step(batch C.uintptr_t) (result *C.char) {
 	defer guard(&result)
-	if err := value[*gym.Batch](batch).Step(); err != nil {
-		return reply{Error: err.Error()}.toC()
-	}
-	return nil
+	return failure(value[*gym.Batch](batch).Step())
 }
 
 // allot_state copies a part of environment i's state into a buffer of size bytes, as far

@@ -18,17 +18,11 @@ type Arrays struct {
 	Rows map[string]records `json:"rows"`
 }
 
-func newUserArrays() Arrays {
-	return Arrays{columns("graph site cores bandwidth missed", "arrival start lead_time hold_time run_time wait response energy cost deadline"), map[string]records{}}
-}
-
 // addUsers is a results.Options.Visit.
 func (a Arrays) addUsers(p results.Played) error {
 	r := a.Rows[p.Policy]
 	for i := range p.Users {
-		u := &p.Users[i]
-		r.ints(u.Profile.Index, u.Site, u.Cores, u.Bandwidth, int(flag(u.Missed())))
-		r.floats(u.Arrival, u.Start, u.LeadTime, u.HoldTime, u.RunTime, u.Wait(), u.Response(), u.Energy, u.TotalCost(), deadline(u.User))
+		r.outcome(p.Scenario, &p.Users[i])
 	}
 	a.Rows[p.Policy] = r
 	return nil

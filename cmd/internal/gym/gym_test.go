@@ -24,13 +24,28 @@ func open(t *testing.T) *Scenario {
 	return sc
 }
 
+func batchOfOne(t *testing.T, sc *Scenario, o BatchOptions) *Batch {
+	s := sc.Summary()
+	b, err := sc.NewBatch(o, Buffers{[]int64{1}, make([]float32, s.Inputs), make([]bool, s.Actions), make([]float64, s.Facts)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func reset(t *testing.T, b *Batch, seed uint64) {
+	if err := b.Reset(0, seed, 0); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestBatchPlaysEpisodesInOrderWithoutAllocating(t *testing.T) {
 	sc := open(t)
-	b := sc.NewBatch(env.Training, false, Buffers{[]int64{1}, make([]float32, sc.Inputs()), make([]bool, 4), make([]float64, Facts)})
+	b := batchOfOne(t, sc, BatchOptions{Phase: env.Training})
 	if b.Step() == nil {
 		t.Error("a step before a reset was taken")
 	}
-	b.Reset(0, 7, 0)
+	reset(t, b, 7)
 	step := func() {
 		if err := b.Step(); err != nil {
 			t.Fatal(err)
@@ -89,13 +104,13 @@ func TestABatchOnArrivalPlaysAsEvaluateDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b := sc.NewBatch(env.Testing, false, Buffers{[]int64{0}, make([]float32, sc.Inputs()), make([]bool, sc.Actions()), make([]float64, Facts)})
+		b := batchOfOne(t, sc, BatchOptions{Phase: env.Testing})
 		sum := 0.0
-		for b.Reset(0, 3, 0); b.Facts[factTruncated] == 0; sum += b.Facts[factReward] {
-			for part := range stateParts {
+		for reset(t, b, 3); b.Facts[factTruncated] == 0; sum += b.Facts[factReward] {
+			for part := range grantParts {
 				b.State(0, part)
 			}
-			b.Actions[0] = int64(plain.Action(policy(b.slots[0].state)))
+			b.Actions[0] = int64(plain.Action(policy(b.slots[0].queue.(*grantQueue).now)))
 			if err := b.Step(); err != nil {
 				t.Fatal(err)
 			}

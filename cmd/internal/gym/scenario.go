@@ -9,10 +9,9 @@ import (
 	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
-	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/cmd/internal/settings"
-	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/graphs/format"
 )
@@ -23,15 +22,8 @@ type Source struct {
 	settings.Layers
 }
 
-// Scenario is a setup with what every step needs of it at hand.
-type Scenario struct {
-	setup *run.Setup
-	pool  env.Pool
-	sites int
-	model model.Grants
-	// The sizes of an observation's parts before and after the head user's graph.
-	poolInputs, userInputs int
-}
+// Scenario is a setup as Python sees it.
+type Scenario struct{ setup *run.Setup }
 
 // Open builds the scenario that allot's commands would build from the same source.
 func Open(ctx context.Context, source Source, c *console.Console) (*Scenario, error) {
@@ -39,17 +31,11 @@ func Open(ctx context.Context, source Source, c *console.Console) (*Scenario, er
 	if err != nil {
 		return nil, err
 	}
-	grants, err := model.GrantsOf(chosen.Env)
-	if err != nil {
-		return nil, err
-	}
 	setup, err := run.Prepare(ctx, chosen, c)
 	if err != nil {
 		return nil, err
 	}
-	sc := &Scenario{setup: setup, pool: setup.Scenario.Pool(), sites: len(setup.Scenario.Sites()), model: grants}
-	sc.poolInputs, sc.userInputs = sc.model.Inputs(setup.Scenario)
-	return sc, nil
+	return &Scenario{setup}, nil
 }
 
 func (s Source) settings(c *console.Console) (settings.Settings, error) {
@@ -65,27 +51,36 @@ func (s Source) settings(c *console.Console) (settings.Settings, error) {
 
 // Summary is what Python needs to know of a scenario.
 type Summary struct {
-	Inputs       int         `json:"inputs"`
-	PoolInputs   int         `json:"pool_inputs"`
-	Facts        int         `json:"facts"`
-	Actions      int         `json:"actions"`
-	Model        string      `json:"model"`
-	Sites        []string    `json:"sites"`
-	State        []statePart `json:"state"`
-	MaxCores     int         `json:"max_cores"`
-	MaxBandwidth int         `json:"max_bandwidth"`
-	TimeScale    float64     `json:"time_scale"`
-	Graphs       []string    `json:"graphs"`
-	YAML         string      `json:"yaml"`
+	Inputs             int           `json:"inputs"`
+	PoolInputs         int           `json:"pool_inputs"`
+	InputLimit         int           `json:"input_limit"` // no input lies further from 0
+	GraphView          []tasks.Array `json:"graph_view"`
+	Facts              int           `json:"facts"`
+	Info               Columns       `json:"info"`
+	Outcome            Columns       `json:"outcome"`
+	Actions            int           `json:"actions"`
+	Model              string        `json:"model"`
+	Sites              []string      `json:"sites"`
+	State              any           `json:"state"` // a list of statePart
+	MaxCores           int           `json:"max_cores"`
+	MaxBandwidth       int           `json:"max_bandwidth"`
+	TimeScale          float64       `json:"time_scale"`
+	Episodes           int           `json:"episodes"` // of an evaluation, by default
+	ValidationEpisodes int           `json:"validation_episodes"`
+	Graphs             []string      `json:"graphs"`
+	YAML               string        `json:"yaml"`
 }
 
 // Summary describes the scenario.
 func (sc *Scenario) Summary() Summary {
+	pool := sc.setup.Scenario.Pool()
 	s := Summary{
-		Inputs: sc.Inputs(), PoolInputs: sc.poolInputs, Facts: Facts, Actions: sc.Actions(),
-		Model: sc.model.Facts().Name, State: stateParts, MaxCores: sc.pool.MaxCores, MaxBandwidth: sc.pool.MaxBandwidth,
+		Outcome: outcomeColumns, Model: sc.setup.Model().Facts().Name, MaxCores: pool.MaxCores, MaxBandwidth: pool.MaxBandwidth,
 		TimeScale: sc.setup.Scenario.Scale().Time, YAML: string(sc.setup.YAML(sc.setup.Settings)),
+		ValidationEpisodes: sc.setup.Settings.Agent.Train.ValidationEpisodes, Episodes: sc.setup.Model().Episodes(sc.setup.Scenario),
 	}
+	sc.newGame().describe(&s)
+	s.Facts = factInfo + len(s.Info.Ints) + len(s.Info.Floats)
 	for _, g := range sc.setup.Scenario.Library() {
 		s.Graphs = append(s.Graphs, g.Name)
 	}
@@ -108,7 +103,7 @@ type GraphArrays struct {
 	Tasks     [][5]float64 `json:"tasks"` // work, input, output, pinned to the device, pinned to the edge
 	EdgeIndex [2][]int     `json:"edge_index"`
 	EdgeData  []float64    `json:"edge_data"`
-	Cells     [][3]float64 `json:"cells"` // run time, hold time and cost, by action
+	Cells     [][3]float64 `json:"cells"` // run time, hold time and cost, by action; none in the task model
 }
 
 // Graph returns the arrays of one graph of the library.
@@ -118,7 +113,7 @@ func (sc *Scenario) Graph(index int) (GraphArrays, error) {
 		return GraphArrays{}, fmt.Errorf("there is no graph %d; the library's are 0 to %d", index, len(profiles)-1)
 	}
 	p := profiles[index]
-	a := GraphArrays{EdgeIndex: [2][]int{{}, {}}, EdgeData: []float64{}}
+	a := GraphArrays{EdgeIndex: [2][]int{{}, {}}, EdgeData: []float64{}, Cells: [][3]float64{}}
 	for _, t := range p.Graph.Tasks {
 		a.IDs = append(a.IDs, t.ID)
 		a.Tasks = append(a.Tasks, [5]float64{t.Work, t.Input, t.Output, flag(t.Pin == graphs.OnDevice), flag(t.Pin == graphs.OnEdge)})
@@ -126,6 +121,9 @@ func (sc *Scenario) Graph(index int) (GraphArrays, error) {
 	for _, e := range p.Graph.Edges {
 		a.EdgeIndex[0], a.EdgeIndex[1] = append(a.EdgeIndex[0], e.From), append(a.EdgeIndex[1], e.To)
 		a.EdgeData = append(a.EdgeData, e.Data)
+	}
+	if p.Table == nil {
+		return a, nil
 	}
 	for _, cell := range p.Table.Cells {
 		a.Cells = append(a.Cells, [3]float64{cell.RunTime, cell.HoldTime, cell.Cost})

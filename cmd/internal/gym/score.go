@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
@@ -46,6 +47,23 @@ func (sc *Scenario) Rehearse(c Comparison) (Rehearsal, error) {
 	return Rehearsal{c.Episodes, sc.setup.HeldOut != nil}, err
 }
 
+// Validation is a policy's means on the episodes that allot train validates on.
+type Validation struct {
+	Response float64 `json:"mean_response"`
+	Wait     float64 `json:"mean_wait"`
+	Cost     float64 `json:"mean_cost"`
+}
+
+// Validate replays a recording of those episodes.
+func (sc *Scenario) Validate(ctx context.Context, r Recording) (Validation, error) {
+	episodes := sc.setup.Settings.Agent.Train.Validation()
+	score, err := model.Evaluate(ctx, sc.setup.Scenario, sc.newGame().replay(replay{Recording: r}), episodes)
+	if err != nil {
+		return Validation{}, err
+	}
+	return Validation{score.Response().Mean, score.Estimate(func(m env.Means) float64 { return m.Wait }).Mean, score.Cost().Mean}, nil
+}
+
 // Scores are one report in the forms that allot eval prints, and as arrays.
 type Scores struct {
 	Data     *results.Report `json:"data"`
@@ -68,7 +86,7 @@ func (sc *Scenario) Score(ctx context.Context, c Comparison) (Scores, error) {
 	if err != nil {
 		return Scores{}, err
 	}
-	options, users := results.Options{Seed: c.Seed, Episodes: c.Episodes}, newUserArrays()
+	options, users := results.Options{Seed: c.Seed, Episodes: c.Episodes}, Arrays{outcomeColumns, map[string]records{}}
 	if c.KeepUsers {
 		options.Visit = users.addUsers
 	}
@@ -107,31 +125,30 @@ func (sc *Scenario) lineup(c Comparison) (policies.Lineup, error) {
 		heldOut = sc.setup.HeldOut.Weights()
 	}
 	for _, r := range c.Policies {
-		lineup.Agents = append(lineup.Agents, policies.Learner{Name: r.Name, Policy: &replay{Recording: r, sc: sc.setup.Scenario, heldOut: heldOut}})
+		lineup.Agents = append(lineup.Agents, policies.Learner{Name: r.Name, Policy: sc.newGame().replay(replay{Recording: r, heldOut: heldOut})})
 	}
 	sources, err := run.Sources(c.Runs)
 	lineup.Agents = append(lineup.Agents, run.Agents(sources...)...)
 	return lineup, cmp.Or(results.Options{Episodes: c.Episodes}.Check(sc.setup.Settings.Env.Episode), err, lineup.Check(sc.setup.Scenario))
 }
 
-// replay is the policy that does what a recording says.
+// replay gives the actions of a recording to a model's policy.
 type replay struct {
 	Recording
-	sc                 *env.Scenario
 	heldOut            []float64 // above 0 for a held-out graph; nil if there are none
 	episode, decisions int
 }
 
-func (r *replay) Fork(seed env.Seed) env.Policy {
-	return &replay{Recording: r.Recording, sc: r.sc, heldOut: r.heldOut, episode: seed.Episode}
+func (r *replay) of(seed env.Seed) replay {
+	return replay{Recording: r.Recording, heldOut: r.heldOut, episode: seed.Episode}
 }
 
-// Decide tells the two parts of a report apart by the graph, as they share none.
-func (r *replay) Decide(s *env.State) env.Option {
+// next tells the two parts of a report apart by the user's graph, as they share none.
+func (r *replay) next(u env.User) (action int) {
 	actions := r.Actions
-	if r.heldOut != nil && r.heldOut[s.Head().Profile.Index] > 0 {
+	if r.heldOut != nil && r.heldOut[u.Profile.Index] > 0 {
 		actions = r.HeldOut
 	}
 	r.decisions++
-	return r.sc.Option(actions[r.episode][r.decisions-1])
+	return actions[r.episode][r.decisions-1]
 }

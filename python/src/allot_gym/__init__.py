@@ -3,7 +3,7 @@
 import gymnasium
 
 from allot_gym._env import AllotEnv
-from allot_gym._evaluate import Policy, evaluate
+from allot_gym._evaluate import Policy, evaluate, validate
 from allot_gym._library import AllotError, ForkError, GoPanicError
 from allot_gym._report import Difference, Report
 from allot_gym._scenario import Graph, Scenario
@@ -23,6 +23,7 @@ __all__ = [
     "Scenario",
     "State",
     "evaluate",
+    "validate",
 ]
 
 gymnasium.register(

@@ -2,23 +2,25 @@
 
 import ctypes
 import enum
+import json
 import operator
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
 from allot_gym._library import AllotError, Records, go, read, release_with
+from allot_gym._observation import Layout, Observation, ObservationName
+from allot_gym._outcomes import OfUsers, values_of
 from allot_gym._scenario import Scenario
 
-Observation: TypeAlias = NDArray[np.float32]
 Info: TypeAlias = dict[str, Any]
 PhaseName: TypeAlias = Literal["training", "validation"]
 
-# The columns of the facts, as in cmd/internal/gym/batch.go.
-REWARD, TERMINATED, TRUNCATED, USER, GRAPH, BEHIND, WAIT, RESPONSE = range(8)
+# As in cmd/internal/gym/batch.go: the columns of the facts, and the part of a state for an own reward.
+REWARD, TERMINATED, TRUNCATED, INFO = range(4)
+_CREDITS = -1
 
 
 class Phase(enum.IntEnum):
@@ -33,10 +35,6 @@ def learning_phase(name: PhaseName) -> Phase:
     if name not in ("training", "validation"):
         raise AllotError(f"phase is training or validation, not {name!r}; evaluate plays the testing users")
     return Phase[name.upper()]
-
-
-def observation_space(scenario: Scenario) -> spaces.Box:
-    return spaces.Box(-1, 1, (scenario.inputs,), np.float32)
 
 
 def refuse_rendering(render_mode: str | None) -> None:
@@ -72,23 +70,47 @@ class Batch:
     """Go keeps pointers into the arrays, so they are never replaced, and are handed out as copies."""
 
     def __init__(
-        self, scenario: Scenario, size: int, phase: Phase, held_out: bool = False, max_steps: int = 0
+        self,
+        scenario: Scenario,
+        size: int,
+        phase: Phase,
+        observation: ObservationName,
+        *,
+        reward: OfUsers | None = None,
+        held_out: bool = False,
+        scoring: bool = False,
+        max_steps: int = 0,
     ) -> None:
-        self.scenario = scenario
+        if reward is not None and not callable(reward):
+            raise TypeError(f"reward must be a function of users' outcomes, not {reward!r}")
+        self.scenario, self.layout, self._reward = scenario, Layout(scenario, observation), reward
+        self._credit = np.dtype([("queue", "i8"), ("sign", "i8"), ("user", scenario._outcome)])
         self.actions = np.zeros(size, np.int64)
-        self.observations = np.zeros((size, scenario.inputs), np.float32)
+        self.observations = np.zeros((size, self.layout.width), np.float32)
         self.masks = np.zeros((size, scenario.actions), np.bool_)
         self.facts = np.zeros((size, scenario._facts), np.float64)
         self.seeded = np.zeros(size, np.bool_)
         self._seeds = [0] * size
         self._buffer, self._length = ctypes.create_string_buffer(4096), ctypes.c_int64()
         pointers = [a.ctypes.data for a in (self.actions, self.observations, self.masks, self.facts)]
-        reply = go().allot_batch(scenario._handle, phase, held_out, size, max_steps, *pointers)
+        options = {
+            "phase": phase,
+            "heldOut": held_out,
+            "scoring": scoring,
+            "maxSteps": int(max_steps),
+            "graphView": self.layout.graph_view,
+            "ownReward": reward is not None,
+        }
+        reply = go().allot_batch(
+            scenario._handle, json.dumps(options).encode(), size, self.layout.width, *pointers
+        )
         self._handle: int = read(reply)["value"]
         release_with(self, self._handle)
         # The first rows, for a batch of one. A memoryview is quicker than NumPy with single numbers.
         self._action, self._facts = self.actions.data, self.facts[0].data
         self._observation, self._mask = self.observations[0], self.masks[0]
+        self._ints = tuple(enumerate(scenario._info["ints"], INFO))
+        self._floats = tuple(enumerate(scenario._info["floats"], INFO + len(self._ints)))
 
     def start(self, i: int, seed: int, episode: int = 0) -> None:
         read(go().allot_reset(self._handle, i, checked_seed(seed), episode))
@@ -109,12 +131,21 @@ class Batch:
         """Return a copy of a part of environment i's state."""
         if not self.seeded[i]:
             raise ResetNeeded("there is no state yet; call reset first")
-        part, dtype = self.scenario._state_parts[name]
+        if name not in self.scenario._state_parts:
+            parts = ", ".join(
+                part for part in self.scenario._state_parts if part not in ("clock", "all_options")
+            )
+            raise AllotError(
+                f"with queue.decide {self.scenario.model} a state has no {name}, only now, {parts}"
+            )
+        return self._read(i, *self.scenario._state_parts[name])
+
+    def _read(self, i: int, part: int, dtype: np.dtype[Any]) -> Records:
         buffer, length = self._buffer, self._length
         read(go().allot_state(self._handle, i, part, buffer, len(buffer), ctypes.byref(length)))
         if length.value > len(buffer):
             self._buffer = ctypes.create_string_buffer(2 * length.value)
-            return self.state(i, name)
+            return self._read(i, part, dtype)
         return np.frombuffer(bytearray(memoryview(buffer)[: length.value]), dtype)
 
     def step_one(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
@@ -123,41 +154,54 @@ class Batch:
         except (TypeError, ValueError):
             last = self.scenario.actions - 1
             raise AllotError(f"an action is one integer from 0 to {last}, not {action!r}") from None
+        self._step()
+        return self.one()
+
+    def _step(self) -> None:
         if failure := go().allot_step(self._handle):
             read(failure)
-        return self.one()
+        if self._reward is not None:
+            credits = self._read(0, _CREDITS, self._credit)
+            values = values_of(self._reward, credits["user"], "the reward") if len(credits) else 0
+            self.facts[:, REWARD] = np.bincount(credits["queue"], credits["sign"] * values, len(self.facts))
 
     def one(self) -> tuple[Observation, float, bool, bool, Info]:
         """Return what the last step or reset left in the first environment."""
         facts: list[Any] = self._facts.tolist()
-        reward, terminated, truncated, user, graph, behind, wait, response = facts
-        info = {
-            "action_mask": self._mask.copy(),
-            "user": int(user),
-            "graph": int(graph),
-            "behind": int(behind),
-            "wait": wait,
-            "response": response,
-        }
-        return self._observation.copy(), reward, terminated > 0, truncated > 0, info
+        info: Info = {"action_mask": self._mask.copy()}
+        for column, key in self._ints:
+            info[key] = int(facts[column])
+        for column, key in self._floats:
+            info[key] = facts[column]
+        return (
+            self.layout.read(self._observation),
+            facts[REWARD],
+            facts[TERMINATED] > 0,
+            facts[TRUNCATED] > 0,
+            info,
+        )
 
-    def step_all(self, actions: ArrayLike) -> None:
-        given = np.asarray(actions)
-        if given.shape != self.actions.shape or given.dtype.kind not in "iu":
+    def step_all(self, actions: ArrayLike, rows: NDArray[np.intp] | slice = slice(None)) -> None:
+        given, shape = np.asarray(actions), self.actions[rows].shape
+        if given.shape != shape or given.dtype.kind not in "iu":
             raise AllotError(
-                f"actions must be integers of shape {self.actions.shape}, "
-                f"not {given.dtype} of shape {given.shape}"
+                f"actions must be integers of shape {shape}, not {given.dtype} of shape {given.shape}"
             )
-        self.actions[:] = given
-        read(go().allot_step(self._handle))
+        self.actions[rows] = given
+        self._step()
 
-    def infos(self) -> Info:
-        facts = self.facts
-        return {
-            "action_mask": self.masks.copy(),
-            "user": facts[:, USER].astype(np.int64),
-            "graph": facts[:, GRAPH].astype(np.int64),
-            "behind": facts[:, BEHIND].astype(np.int64),
-            "wait": facts[:, WAIT].copy(),
-            "response": facts[:, RESPONSE].copy(),
-        }
+    def ended(self) -> NDArray[np.bool_]:
+        ended: NDArray[np.bool_] = self.facts[:, TERMINATED] + self.facts[:, TRUNCATED] > 0
+        return ended
+
+    def observed(self, rows: NDArray[np.intp] | slice = slice(None)) -> Observation:
+        return self.layout.read(self.observations[rows])
+
+    def infos(self, rows: NDArray[np.intp] | slice = slice(None)) -> Info:
+        facts = self.facts[rows]
+        infos: Info = {"action_mask": self.masks[rows].copy()}
+        for column, key in self._ints:
+            infos[key] = facts[:, column].astype(np.int64)
+        for column, key in self._floats:
+            infos[key] = facts[:, column].copy()
+        return infos

@@ -9,13 +9,15 @@ from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
 from allot_gym import _batch
-from allot_gym._batch import Batch, Info, Observation, PhaseName
+from allot_gym._batch import Batch, Info, PhaseName
+from allot_gym._observation import Observation, ObservationName
+from allot_gym._outcomes import OfUsers
 from allot_gym._scenario import Scenario, choose
 from allot_gym._state import State
 
 
 class AllotEnv(gymnasium.Env[Observation, np.int64]):
-    """One queue. A step decides for one user: the one at its head, or the one who has just arrived.
+    """One queue. A step gives a grant to one user or, in the task model, a place to one task.
 
     It takes a ``Scenario``, or the keywords of one. A copy or a pickle is a fresh environment of
     the same scenario, which needs a reset.
@@ -28,15 +30,20 @@ class AllotEnv(gymnasium.Env[Observation, np.int64]):
         scenario: Scenario | None = None,
         *,
         phase: PhaseName = "training",
+        observation: ObservationName = "flat",
+        reward: OfUsers | None = None,
         render_mode: None = None,
         **keywords: Any,
     ) -> None:
         _batch.refuse_rendering(render_mode)
+        self.metadata = dict(self.metadata)  # Gymnasium's vectors write their autoreset mode into it
         self.phase = phase
+        self._keywords: dict[str, Any] = {"phase": phase, "observation": observation, "reward": reward}
         self.scenario = choose(scenario, keywords)
-        self.observation_space = _batch.observation_space(self.scenario)
+        batch = Batch(self.scenario, 1, _batch.learning_phase(phase), observation, reward=reward)
+        self._batch: Batch | None = batch
+        self.observation_space = batch.layout.space
         self.action_space = gymnasium.spaces.Discrete(self.scenario.actions)
-        self._batch: Batch | None = Batch(self.scenario, 1, _batch.learning_phase(phase))
         self._running = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
@@ -60,10 +67,10 @@ class AllotEnv(gymnasium.Env[Observation, np.int64]):
         return result
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Mark the options worth giving to the head user. The others are legal too."""
+        """Mark the grants worth giving, or the places that the task may take."""
         batch = self._open()
         if not batch.seeded[0]:
-            raise ResetNeeded("there is no head user yet; call reset first")
+            raise ResetNeeded("there is nothing to decide yet; call reset first")
         mask: NDArray[np.bool_] = batch.masks[0].copy()
         return mask
 
@@ -81,4 +88,4 @@ class AllotEnv(gymnasium.Env[Observation, np.int64]):
         return self._batch
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(type(self), self.scenario, phase=self.phase), (), {"spec": self.spec}
+        return functools.partial(type(self), self.scenario, **self._keywords), (), {"spec": self.spec}

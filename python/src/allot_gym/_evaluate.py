@@ -1,12 +1,14 @@
 """Scores Python policies in the table of allot eval."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from allot_gym._batch import TRUNCATED, Batch, Info, Observation, Phase, checked_seed
+from allot_gym._batch import Batch, Info, Phase, checked_seed
 from allot_gym._library import ask
+from allot_gym._observation import Observation, ObservationName
 from allot_gym._report import Report
 from allot_gym._scenario import PathNames, Scenario, paths
 from allot_gym._state import State
@@ -21,8 +23,9 @@ def evaluate(
     *,
     runs: PathNames | None = None,
     baselines: str | Sequence[str] | None = None,
-    episodes: int = 100,
+    episodes: int | None = None,
     seed: int = 1,
+    observation: ObservationName = "flat",
     batched: bool = False,
     with_state: bool = False,
     keep_users: bool = False,
@@ -30,8 +33,8 @@ def evaluate(
     """Score named policies on the users that ``allot eval --seed SEED --episodes EPISODES`` draws.
 
     Beside them stand ``runs``, which are run folders or checkpoints, and ``baselines``, or the usual ones.
-    A policy plays one episode after another, and ``info["user"]`` is 0 when a new one begins. With
-    ``batched`` it plays all at once: it is given a row for each episode, and returns as many actions.
+    A policy plays one episode after another. With ``batched`` it plays all at once: it is given a row
+    for each episode that has not ended, and returns as many actions. ``info["episode"]`` tells which.
     ``with_state`` puts the ``State`` in ``info["state"]``, and ``keep_users`` is for ``Report.users``.
     """
     if not isinstance(scenario, Scenario):
@@ -44,41 +47,76 @@ def evaluate(
         "runs": paths(runs),
         "baselines": [baselines] if isinstance(baselines, str) else baselines,
         "seed": checked_seed(seed),
-        "episodes": episodes,
+        "episodes": scenario._episodes if episodes is None else episodes,
         "keepUsers": keep_users,
     }
     rehearsal = ask(scenario=scenario._handle, rehearse=comparison)
-    play = _play_together if batched else _play_in_turn
+    player = _Player(scenario, observation, batched, with_state)
     for recording, policy in zip(recordings, policies.values(), strict=True):
         for part in ["actions", "heldOut"] if rehearsal["held_out"] else ["actions"]:
-            batch = Batch(scenario, rehearsal["episodes"] if batched else 1, Phase.TESTING, part == "heldOut")
-            player = _shown_state(policy, batch, batched) if with_state else policy
-            recording[part] = play(batch, player, seed, rehearsal["episodes"])
+            recording[part] = player.play(
+                policy, Phase.TESTING, seed, rehearsal["episodes"], part == "heldOut"
+            )
     return Report(**ask(scenario=scenario._handle, score=comparison))
 
 
-def _shown_state(policy: Policy, batch: Batch, batched: bool) -> Policy:
-    states = tuple(State(batch, i) for i in range(len(batch.actions)))
-    return lambda observation, info: policy(observation, info | {"state": states if batched else states[0]})
+def validate(
+    scenario: Scenario,
+    policy: Policy,
+    *,
+    observation: ObservationName = "flat",
+    batched: bool = False,
+    with_state: bool = False,
+) -> dict[str, float]:
+    """Return a policy's mean_response, mean_wait and mean_cost on the users that allot train validates on.
+
+    They are not those of ``evaluate``, so weights and settings may be chosen by them.
+    """
+    player = _Player(scenario, observation, batched, with_state)
+    actions = player.play(policy, Phase.VALIDATION, 0, scenario._validation_episodes)
+    means: dict[str, float] = ask(scenario=scenario._handle, validate={"actions": actions})
+    return means
 
 
-def _play_in_turn(batch: Batch, policy: Policy, seed: int, episodes: int) -> list[list[int]]:
-    actions: list[list[int]] = [[] for _ in range(episodes)]
-    for episode, taken in enumerate(actions):
+@dataclass(frozen=True)
+class _Player:
+    """Records a policy's actions, which Go then replays to score them."""
+
+    scenario: Scenario
+    observation: ObservationName
+    batched: bool
+    with_state: bool
+
+    def play(
+        self, policy: Policy, phase: Phase, seed: int, episodes: int, held_out: bool = False
+    ) -> list[list[int]]:
+        size = episodes if self.batched else 1
+        batch = Batch(self.scenario, size, phase, self.observation, held_out=held_out, scoring=True)
+        if self.batched:
+            return self._together(batch, policy, seed)
+        return [self._alone(batch, policy, seed, episode) for episode in range(episodes)]
+
+    def _alone(self, batch: Batch, policy: Policy, seed: int, episode: int) -> list[int]:
+        actions = []
+        more = {"episode": episode} | ({"state": State(batch, 0)} if self.with_state else {})
         batch.start(0, seed, episode)
-        observation, _, _, over, info = batch.one()
-        while not over:
-            observation, _, _, over, info = batch.step_one(policy(observation, info))
-            taken.append(batch.actions.item())
-    return actions
+        observation, _, terminated, truncated, info = batch.one()
+        while not (terminated or truncated):
+            observation, _, terminated, truncated, info = batch.step_one(policy(observation, info | more))
+            actions.append(batch.actions.item())
+        return actions
 
-
-def _play_together(batch: Batch, policy: Policy, seed: int, episodes: int) -> list[list[int]]:
-    for episode in range(episodes):
-        batch.start(episode, seed, episode)
-    steps = []
-    while not batch.facts[0, TRUNCATED]:  # all testing episodes are of one length
-        batch.step_all(policy(batch.observations.copy(), batch.infos()))
-        steps.append(batch.actions.copy())
-    actions: list[list[int]] = np.stack(steps, axis=1).tolist()
-    return actions
+    def _together(self, batch: Batch, policy: Policy, seed: int) -> list[list[int]]:
+        states = [State(batch, episode) for episode in range(len(batch.actions))]
+        for episode in range(len(states)):
+            batch.start(episode, seed, episode)
+        steps, lengths = [], np.zeros(len(states), np.int64)
+        while len(running := np.flatnonzero(~batch.ended())):
+            infos = batch.infos(running) | {"episode": running.copy()}
+            if self.with_state:
+                infos["state"] = tuple(states[episode] for episode in running)
+            batch.step_all(policy(batch.observed(running), infos), running)
+            steps.append(batch.actions.copy())
+            lengths[running] += 1
+        actions = np.reshape(steps, (len(steps), len(states)))
+        return [actions[:length, episode].tolist() for episode, length in enumerate(lengths)]

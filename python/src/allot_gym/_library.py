@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 import weakref
-from ctypes import c_bool, c_char_p, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import c_char_p, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -34,7 +34,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "allot_release": (c_void_p, [c_size_t]),
     "allot_start": (c_size_t, [c_char_p]),
     "allot_wait": (c_void_p, [c_size_t, c_int64]),
-    "allot_batch": (c_void_p, [c_size_t, c_int64, c_bool, c_int64, c_int64, *[c_void_p] * 4]),
+    "allot_batch": (c_void_p, [c_size_t, c_char_p, c_int64, c_int64, *[c_void_p] * 4]),
     "allot_reset": (c_void_p, [c_size_t, c_int64, c_uint64, c_int64]),
     "allot_next": (c_void_p, [c_size_t, c_int64]),
     "allot_step": (c_void_p, [c_size_t]),

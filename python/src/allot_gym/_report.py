@@ -54,7 +54,7 @@ class Report:
         """Return what came of each user under a policy, by episode and in the order of arrival.
 
         The columns are graph, site, cores, bandwidth, missed, arrival, start, lead_time, hold_time,
-        run_time, wait, response, energy, cost, deadline.
+        run_time, wait, response, energy, cost, deadline, device_speed.
         """
         if not self._details["users"]["rows"]:
             raise AllotError("the users were not kept; call evaluate with keep_users=True")

@@ -31,7 +31,10 @@ class Graph:
     edge_data: NDArray[np.float64]
     """(edges,)"""
     run_time: NDArray[np.float64]
-    """(max_cores, max_bandwidth), as are the next two. They are those of the nominal platform."""
+    """(max_cores, max_bandwidth), as are the next two. They are those of the nominal platform.
+
+    The task model has no tables, and there they are empty.
+    """
     hold_time: NDArray[np.float64]
     cost: NDArray[np.float64]
     """Run time plus weighted energy."""
@@ -76,29 +79,45 @@ class Scenario:
         summary = opened["summary"]
         self._facts: int = summary["facts"]
         self._state_parts = {part["name"]: (i, record_type(part)) for i, part in enumerate(summary["state"])}
+        self._info: dict[str, list[str]] = summary["info"]
+        self._outcome = record_type(summary["outcome"])
+        self._input_limit: int = summary["input_limit"]
+        self._graph_view: list[dict[str, Any]] = summary["graph_view"] or []
+        self._episodes: int = summary["episodes"]
+        self._validation_episodes: int = summary["validation_episodes"]
         self._graphs: dict[int, Graph] = {}
         self.inputs: int = summary["inputs"]
         """The size of an observation."""
         self.pool_inputs: int = summary["pool_inputs"]
-        """How many of those, from the first, describe the queue and the pools."""
+        """How many of those, from the first, describe the queue and the pools, or the task to be placed."""
+        self.view_columns = {
+            array["name"]: tuple(array["columns"]) for array in self._graph_view if array["columns"]
+        }
+        """The names of the columns of the graph view's arrays."""
         self.max_cores: int = summary["max_cores"]
         self.max_bandwidth: int = summary["max_bandwidth"]
         self.actions: int = summary["actions"]
-        self.on_arrival: bool = summary["model"] == "arrival"
+        self.model: str = summary["model"]
+        """What queue.decide came to: head, arrival or tasks."""
+        self.on_arrival: bool = self.model == "arrival"
         """Whether a user is decided for when it arrives, and not at the head of the queue."""
         self.sites: tuple[str, ...] = tuple(summary["sites"])
         self._grants: int = self.max_cores * self.max_bandwidth
-        at_sites = len(self.sites) * self._grants
-        self.local_action: int | None = at_sites if self.actions > at_sites else None
-        """The action of running locally, if queue.local allows that."""
+        self.local_action: int | None = None
+        """The action of running locally, if queue.local allows that; in the task model it is 0."""
+        if self.model == "tasks":
+            self.local_action = 0
+        elif self.actions > len(self.sites) * self._grants:
+            self.local_action = self.actions - 1
         self.time_scale: float = summary["time_scale"]
-        """The mean cost over all cells of all tables: a unit in which to measure rewards."""
+        """A typical time of one user: a unit in which to measure rewards."""
         self.graph_names: tuple[str, ...] = tuple(summary["graphs"])
         self.yaml: str = summary["yaml"]
         """All settings, with the numbers that auto and load came to."""
 
     def action(self, cores: int, bandwidth: int, site: int | str = 0) -> int:
         """Return the action that stands for a grant at a site, which is given by number or name."""
+        self._need_grants()
         if site not in self.sites and site not in range(len(self.sites)):
             raise AllotError(f"there is no site {site!r}; the sites, from 0, are {', '.join(self.sites)}")
         if not (1 <= cores <= self.max_cores and 1 <= bandwidth <= self.max_bandwidth):
@@ -111,6 +130,7 @@ class Scenario:
 
     def grant(self, action: int) -> tuple[int, int]:
         """Return the cores and the units of bandwidth of an action. Running locally takes none."""
+        self._need_grants()
         if self.site(action) is None:
             return 0, 0
         cores, bandwidth = divmod(operator.index(action) % self._grants, self.max_bandwidth)
@@ -120,14 +140,22 @@ class Scenario:
         """Return the number of an action's site, or None for running locally."""
         if not 0 <= action < self.actions:
             raise AllotError(f"there is no action {action}; the actions are 0 to {self.actions - 1}")
-        return None if action == self.local_action else operator.index(action) // self._grants
+        if action == self.local_action:
+            return None
+        return operator.index(action) - 1 if self.model == "tasks" else operator.index(action) // self._grants
+
+    def _need_grants(self) -> None:
+        if self.model == "tasks":
+            raise AllotError(
+                "the task model has no grants: action 0 is the device, and action s + 1 is site s"
+            )
 
     def graph(self, index: int) -> Graph:
         """Return a graph of the library. The head user's is ``info["graph"]``."""
         index = operator.index(index)
         if index not in self._graphs:
             arrays = ask(scenario=self._handle, graph=index)
-            cells = _frozen(arrays["cells"], np.float64).reshape(self.max_cores, self.max_bandwidth, 3)
+            cells = _frozen(arrays["cells"], np.float64).reshape(-1, self.max_bandwidth, 3)
             self._graphs[index] = Graph(
                 name=self.graph_names[index],
                 task_ids=tuple(arrays["ids"]),

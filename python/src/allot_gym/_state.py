@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from gymnasium.error import ResetNeeded
+
 from allot_gym._batch import Batch
 from allot_gym._library import Records
 
@@ -11,6 +13,7 @@ class State:
 
     The state changes as the queue does, but the arrays that it returns are copies. All times are
     planned ones. A missing deadline is infinite, and the site of running locally is -1.
+    Only the task model has ``tasks`` and ``places``, and it lacks what tells of grants and their queue.
     """
 
     def __init__(self, batch: Batch, index: int) -> None:
@@ -21,8 +24,25 @@ class State:
         return float(self._part("clock")["now"][0])
 
     def head(self) -> Any:
-        """Return the user to decide for, as one record of ``waiting``."""
-        return self._part("head")[0]
+        """Return the user to decide for, as one record of ``waiting``.
+
+        The task model adds task, placed, bound and horizon.
+        """
+        head = self._part("head")
+        if len(head) == 0:
+            raise ResetNeeded("the episode has ended, and no task is left to place")
+        return head[0]
+
+    def tasks(self) -> Records:
+        """List the tasks of the user's graph: place, which is -1 until there is one, and finish."""
+        return self._part("tasks")
+
+    def places(self) -> Records:
+        """List the places, by action.
+
+        The columns are cores, free_cores, running, queued, committed, up_backlog, down_backlog.
+        """
+        return self._part("places")
 
     def waiting(self) -> Records:
         """List those who have not started, the head first: user, graph, arrival, deadline, device_speed."""
@@ -36,6 +56,8 @@ class State:
         """List the head user's options that the mask keeps or, if not ``masked``, one for each action.
 
         The columns are action, site, cores, bandwidth, cost, wait, lead_time, hold_time, run_time, energy.
+        In the task model they are action, run_time, wait, up, down, backhaul, out, forced, energy, finish,
+        tail, lateness, and only the allowed places have any.
         """
         return self._part("options" if masked else "all_options")
 

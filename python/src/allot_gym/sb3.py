@@ -1,13 +1,17 @@
 """Many queues at once for Stable-Baselines3, which only this module needs."""
 
+import functools
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from allot_gym._batch import Info, Observation, chosen_episode
+from allot_gym._batch import Info, chosen_episode
+from allot_gym._library import AllotError
+from allot_gym._observation import Observation, row_of
 from allot_gym._scenario import Scenario
 from allot_gym._vector import AllotVectorEnv
 
@@ -21,6 +25,10 @@ class AllotVecEnv(VecEnv):
     """
 
     def __init__(self, num_envs: int = 1, scenario: Scenario | None = None, **keywords: Any) -> None:
+        if AutoresetMode(keywords.pop("autoreset_mode", AutoresetMode.SAME_STEP)) != AutoresetMode.SAME_STEP:
+            raise AllotError(
+                "Stable-Baselines3 resets in the step that ends an episode; leave autoreset_mode out"
+            )
         self._envs = AllotVectorEnv(num_envs, scenario, **keywords)
         self.scenario = self._envs.scenario
         super().__init__(num_envs, self._envs.single_observation_space, self._envs.single_action_space)
@@ -42,8 +50,8 @@ class AllotVecEnv(VecEnv):
         for info, cut_off in zip(infos, (truncated & ~terminated).tolist(), strict=True):
             info["TimeLimit.truncated"] = cut_off
         if dones.any():
-            for i in np.flatnonzero(dones):
-                infos[i]["terminal_observation"] = observations[i]
+            for i in np.flatnonzero(dones).tolist():
+                infos[i]["terminal_observation"] = row_of(observations, i)
             observations = self._reset(dones)
         return observations, rewards.astype(np.float32), dones, infos
 
@@ -51,11 +59,12 @@ class AllotVecEnv(VecEnv):
         self._envs.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name == "action_masks":  # a method is got, and not called: MaskablePPO looks before a reset
+            return [functools.partial(self._mask, i) for i in self._get_indices(indices)]
         return self.env_method(attr_name, indices=indices)
 
-    def has_attr(self, attr_name: str) -> bool:
-        # MaskablePPO asks before the first reset, when there are no masks to get.
-        return attr_name == "action_masks" or super().has_attr(attr_name)
+    def _mask(self, i: int) -> Any:
+        return self._envs.action_masks()[i]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"the queues of an AllotVecEnv have no {attr_name!r} that can be set")

@@ -1,28 +1,15 @@
 package gym
 
 import (
-	"strings"
-
 	"github.com/allot-rl/allot/env"
 )
-
-// statePart is a part of what a Go policy sees. It is worked out only when asked for.
-type statePart struct {
-	Name string `json:"name"`
-	Columns
-	write func(*records, *env.Scenario, *env.State)
-}
-
-func columns(ints, floats string) Columns {
-	return Columns{strings.Fields(ints), strings.Fields(floats)}
-}
 
 var (
 	userColumns   = columns("user graph", "arrival deadline device_speed")
 	optionColumns = columns("action site cores bandwidth", "cost wait lead_time hold_time run_time energy")
 )
 
-var stateParts = []statePart{
+var grantParts = []statePart[*env.State]{
 	{"clock", columns("", "now"), func(r *records, _ *env.Scenario, s *env.State) { r.floats(s.Now()) }},
 	{"head", userColumns, func(r *records, sc *env.Scenario, s *env.State) { r.user(sc, s.Head()) }},
 	{"waiting", userColumns, (*records).waiting},
@@ -31,19 +18,6 @@ var stateParts = []statePart{
 	{"all_options", optionColumns, (*records).allOptions},
 	{"holdings", columns("site user cores bandwidth", "until"), (*records).holdings},
 	{"bookings", columns("site user graph cores bandwidth", "ready start hold_time run_time"), (*records).bookings},
-}
-
-// State returns a part of environment i's state, by its place in Summary.State. The
-// environment must have been reset. The slice is reused.
-func (b *Batch) State(i, part int) []byte {
-	b.scratch = b.scratch[:0]
-	stateParts[part].write(&b.scratch, b.sc.setup.Scenario, b.slots[i].state)
-	return b.scratch
-}
-
-func (r *records) user(sc *env.Scenario, u env.User) {
-	r.ints(u.ID, u.Profile.Index)
-	r.floats(u.Arrival, deadline(u), sc.DeviceSpeed(u))
 }
 
 func (r *records) waiting(sc *env.Scenario, s *env.State) {
