@@ -13,7 +13,7 @@ import (
 type Arrivals struct {
 	Process     string  `yaml:"process" oneof:"poisson bursty trace" doc:"bursty alternates between 1.6 and 0.4 times the rate"`
 	Load        Range   `yaml:"load" doc:"rate as a share of capacity; [low, high] draws one for each episode"`
-	Rate        Range   `yaml:"rate" zero:"trace" doc:"users in a unit of time, or [low, high]; the word trace keeps a trace's own times"`
+	Rate        Range   `yaml:"rate" unit:"rate" zero:"trace" doc:"users in a unit of time, or [low, high]; the word trace keeps a trace's own times"`
 	Trace       string  `yaml:"trace" path:"" doc:"file of arrival times to replay"`
 	TimeColumn  string  `yaml:"time_column" reader:"" doc:"the trace's column of times; found if empty"`
 	TimeUnit    string  `yaml:"time_unit" reader:"" doc:"unit of the trace's times if they are numbers: s, ms, us, ns, min, h or d; found if empty"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/allot-rl/allot/graphs"
@@ -77,7 +78,7 @@ func (sc *Scenario) Lend(s Settings) Settings {
 		a.Rate, a.Load = sc.rateAt(a.Load), Range{}
 		s.MarkDerived(keyRate, true)
 	}
-	sameGraphs := slices.Equal(s.Graphs, own.Graphs) && (len(s.Graphs) > 0 || s.GraphsSeed == own.GraphsSeed)
+	sameGraphs := slices.Equal(s.Graphs, own.Graphs) && (len(s.Graphs) > 0 || s.GraphsSeed == own.GraphsSeed && reflect.DeepEqual(s.Generate, own.Generate))
 	if s.Objective.DeadlineFactor > 0 && s.Objective.BestRunTimes == nil && sameGraphs {
 		s.Objective.BestRunTimes = slices.Clone(own.Objective.BestRunTimes)
 		if s.Objective.BestRunTimes == nil {

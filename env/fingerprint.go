@@ -45,6 +45,10 @@ func (s Settings) Fingerprint() Fingerprint {
 			f.Settings[field.Key] = field.String()
 		}
 	}
+	if s.Platform.Kappa > 0 { // it stands in the place of that power
+		f.Settings["platform.compute_power"] = f.Settings["platform.kappa"] + " × speed³"
+	}
+	delete(f.Settings, "platform.kappa")
 	return f
 }
 

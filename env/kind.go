@@ -18,7 +18,7 @@ import (
 type Users struct {
 	DeviceSpeed  []float64 `yaml:"device_speed" unit:"speed" zero:"auto" doc:"speeds of which each user draws one; auto is platform.device_speed"`
 	LinkFactor   []float64 `yaml:"link_factor" zero:"auto" doc:"factors on the link's speed, of which each user draws one for each site; auto is 1"`
-	SNR          *float64  `yaml:"snr_db" zero:"none" doc:"mean signal-to-noise ratio in dB; Rayleigh fading then gives the link factors, in bit/s/Hz"`
+	SNR          *float64  `yaml:"snr_db" unit:"ratio" zero:"none" doc:"mean signal-to-noise ratio in dB; Rayleigh fading then gives the link factors, in bit/s/Hz"`
 	FadingLevels int       `yaml:"fading_levels" doc:"equally likely link factors that fading is cut into"`
 	Devices      int       `yaml:"devices" json:",omitempty" zero:"none" doc:"task model: lasting devices, whose cores and radio their users share; none gives each user its own"`
 }

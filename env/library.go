@@ -7,9 +7,6 @@ import (
 	"github.com/allot-rl/allot/graphs"
 )
 
-// generatedGraphs is the size of the library when the settings name no files.
-const generatedGraphs = 50
-
 // readLibrary takes the graphs of the options, or reads or generates those of the settings.
 func readLibrary(s Settings, o Options) ([]*graphs.Graph, error) {
 	switch {
@@ -18,7 +15,10 @@ func readLibrary(s Settings, o Options) ([]*graphs.Graph, error) {
 	case len(s.Graphs) > 0:
 		return s.Reading.Load(s.Graphs, o.Warn)
 	}
-	return graphs.Generate(generatedGraphs, s.GraphsSeed), nil
+	if key := s.Generate.Unused(); key != "" {
+		o.warn("generate.%s changes nothing, since the kind is %s", key, s.Generate.Kind)
+	}
+	return s.Generate.Graphs(s.GraphsSeed)
 }
 
 func validateLibrary(library []*graphs.Graph) error {

@@ -2,6 +2,7 @@ package env
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -13,7 +14,8 @@ import (
 // Settings describe a scenario. Start from [DefaultSettings]. The tags name and
 // explain each field in settings files.
 type Settings struct {
-	Graphs       []string       `yaml:"graphs" path:"" doc:"files, folders and globs of graphs; none means 50 generated ones"`
+	Generate     Generator      `yaml:"generate" json:"-"` // before Graphs, which so win when a written file is read
+	Graphs       []string       `yaml:"graphs" path:"" doc:"files, folders and globs of graphs; none means generated ones"`
 	GraphsSeed   uint64         `yaml:"graphs_seed" doc:"seed of the generated graphs, and of the choice of held-out ones"`
 	Reading      format.Options `yaml:",inline"`
 	Platform     plan.Platform  `yaml:"platform"`
@@ -38,14 +40,15 @@ type Settings struct {
 type Objective struct {
 	EnergyWeight   float64   `yaml:"energy_weight" doc:"a plan's cost is its run time plus this times the device's energy"`
 	DeadlineFactor float64   `yaml:"deadline_factor" doc:"deadline of a graph without one, as a multiple of its best run time; 0 for none"`
-	BestRunTimes   []float64 `yaml:"best_run_times" zero:"auto" doc:"what deadline_factor multiplies, for each graph; auto is its best run time on this platform"`
-	Deadline       float64   `yaml:"deadline" zero:"none" doc:"deadline of a graph without one, as a response time; it wins over deadline_factor"`
+	BestRunTimes   []float64 `yaml:"best_run_times" unit:"time" zero:"auto" doc:"what deadline_factor multiplies, for each graph; auto is its best run time on this platform"`
+	Deadline       float64   `yaml:"deadline" unit:"time" zero:"none" doc:"deadline of a graph without one, as a response time; it wins over deadline_factor"`
 	MissWeight     float64   `yaml:"miss_weight" doc:"added to the cost of a user who misses its deadline"`
 }
 
 // DefaultSettings are those of the default preset.
 func DefaultSettings() Settings {
 	return Settings{
+		Generate:   defaultGenerator(),
 		GraphsSeed: 1,
 		Platform: plan.Platform{
 			DeviceSpeed: 1, EdgeSpeed: 4, DeviceCores: 2,
@@ -82,7 +85,9 @@ func (s Settings) Validate() error {
 		check.Between("objective.miss_weight", s.Objective.MissWeight, 0, huge),
 		check.Between("runtime_noise", s.RuntimeNoise, 0, 3),
 		s.Users.validate(),
+		s.Generate.validate(),
 		s.Reading.Validate(),
+		s.validateKappa(),
 		s.validateModel(),
 		s.validateSiteCount(),
 	)
@@ -101,6 +106,17 @@ func (s Settings) Validate() error {
 		return err
 	}
 	return cmp.Or(s.validateSites(), s.validateQueue())
+}
+
+// validateKappa catches a kappa for speeds in GHz beside speeds in Hz.
+func (s Settings) validateKappa() error {
+	const megawatt = 1e6
+	for _, speed := range append([]float64{s.Platform.DeviceSpeed}, s.Users.DeviceSpeed...) {
+		if power := s.Platform.CorePower(speed); s.Platform.Kappa > 0 && power > megawatt {
+			return fmt.Errorf("platform.kappa is %g, so a device core of speed %g would draw %.3g W; with speeds in Hz, kappa is near 1e-27", s.Platform.Kappa, speed, power)
+		}
+	}
+	return nil
 }
 
 // Planner makes the plans of the nominal platform. The link speed must not be auto

@@ -20,9 +20,9 @@ type Site struct {
 	Bandwidth    int      `yaml:"bandwidth"`
 	EdgeSpeed    float64  `yaml:"edge_speed" unit:"speed"`
 	LinkFactor   float64  `yaml:"link_factor"` // on platform.link_speed
-	StartupDelay *float64 `yaml:"startup_delay"`
-	Latency      *float64 `yaml:"latency" json:",omitempty"` // only the task model has one
-	Count        int      `yaml:"count" json:",omitempty"`   // of copies, named NAME-1, NAME-2 and so on if more than one
+	StartupDelay *float64 `yaml:"startup_delay" unit:"time"`
+	Latency      *float64 `yaml:"latency" unit:"time" json:",omitempty"` // only the task model has one
+	Count        int      `yaml:"count" json:",omitempty"`               // of copies, named NAME-1, NAME-2 and so on if more than one
 }
 
 const (

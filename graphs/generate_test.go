@@ -3,6 +3,7 @@ package graphs
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -100,11 +101,39 @@ func TestShapeErrors(t *testing.T) {
 		"power of 2":               {Kind: "fft", Size: 6},
 		"width is 0":               {Kind: "layered"},
 		"density is NaN":           {Kind: "layered", Width: 1, Density: math.NaN()},
-		"data ratio is -1":         {Kind: "chain", DataRatio: -1},
+		"data_ratio is -1":         {Kind: "chain", DataRatio: -1},
 		"the limit":                {Kind: "gauss", Size: math.MaxInt},
 	} {
 		if _, err := s.Generate(1, 1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestShapesDrawFromTheirRanges(t *testing.T) {
+	for kind, want := range map[string][]int{"random": {2, 3, 4}, "chain": {2, 3, 4}, "fft": {5, 15}} {
+		s := DefaultShape(kind)
+		s.Size, s.MaxSize, s.Work, s.Data = 2, 4, Range{10, 20}, Range{3, 3}
+		library, err := s.Generate(200, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var sizes []int
+		var work []float64
+		for _, g := range library {
+			sizes = append(sizes, len(g.Tasks)-2)
+			for _, task := range g.Tasks {
+				work = append(work, task.Work)
+			}
+			if g.TotalEdgeData() != 3*float64(len(g.Edges)) {
+				t.Errorf("%s has %v data on %d edges", g.Name, g.TotalEdgeData(), len(g.Edges))
+			}
+		}
+		slices.Sort(sizes)
+		slices.Sort(work)
+		low, quartile, high := work[0], work[len(work)/4], work[len(work)-1]
+		if !slices.Equal(slices.Compact(sizes), want) || low < 10 || math.Abs(quartile-12.5) > 0.4 || high > 20 {
+			t.Errorf("%s has the sizes %v, and work from %v over %v to %v", kind, slices.Compact(sizes), low, quartile, high)
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package graphs
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -11,23 +13,37 @@ import (
 )
 
 // Shape describes a family of generated graphs. All of them start at an entry
-// task and end at an exit task, both pinned to the device, and draw their
-// amounts as [Generate] does. Start from [DefaultShape].
+// task and end at an exit task, both pinned to the device. Start from [DefaultShape].
 type Shape struct {
-	// Kind is one of [Kinds]. "random" is Generate's, and ignores the other fields.
+	// Kind is one of [Kinds]. The default shape of "random" gives [Generate]'s graphs.
 	Kind string
-	// Size is the number of inner tasks for "layered" and "chain", of stages for
+	// Size is the number of inner tasks for "random", "layered" and "chain", of stages for
 	// "fork-join", of points (a power of 2) for "fft", of matrix rows for "gauss".
 	// 0 takes the kind's default.
 	Size int
+	// MaxSize, unless it is 0, makes each graph draw its size evenly from Size up to it.
+	MaxSize int
 	// Width is the most tasks in a layer of "layered", and the branches in a
 	// stage of "fork-join".
 	Width int
 	// Density is the chance, for "layered", that a task needs each task of the
 	// layer before it, beyond the one that it always needs.
 	Density float64
-	// DataRatio is each graph's total edge data over its total work.
+	// Work and Data are those of a task and of an edge. Left out, they are drawn as [Generate] does.
+	Work, Data Range
+	// DataRatio is what each graph's total edge data over its total work is scaled to, unless
+	// Data is given. NaN leaves the data as it is drawn.
 	DataRatio float64
+}
+
+// Range is an amount that is drawn evenly from Low to High.
+type Range struct{ Low, High float64 }
+
+func (r Range) check(what string) error {
+	if r.Low > r.High {
+		return fmt.Errorf("%s goes from %v down to %v; give the low end first", what, r.Low, r.High)
+	}
+	return cmp.Or(checkAmount(what, r.Low), checkAmount(what, r.High))
 }
 
 // Kinds lists the values of [Shape.Kind].
@@ -35,42 +51,39 @@ func Kinds() []string { return []string{"random", "layered", "fork-join", "chain
 
 // DefaultShape describes graphs of the given kind with about 20 tasks, and as much data as work.
 func DefaultShape(kind string) Shape {
-	return Shape{Kind: kind, Width: 5, Density: 0.3, DataRatio: 1}
+	s := Shape{Kind: kind, Width: 5, Density: 0.3, DataRatio: 1}
+	if kind == "random" {
+		s.DataRatio = math.NaN()
+	}
+	return s
 }
 
-var defaultSize = map[string]int{"layered": 20, "fork-join": 3, "chain": 20, "fft": 4, "gauss": 6}
+var defaultSizes = map[string][2]int{"random": {5, 20}, "layered": {20, 20}, "fork-join": {3, 3}, "chain": {20, 20}, "fft": {4, 4}, "gauss": {6, 6}}
+
+// sizes are the least and the greatest.
+func (s Shape) sizes() (low, high int) {
+	if s.Size == 0 && s.MaxSize == 0 {
+		return defaultSizes[s.Kind][0], defaultSizes[s.Kind][1]
+	}
+	return s.Size, cmp.Or(s.MaxSize, s.Size)
+}
 
 // Generate makes n graphs. Graph i depends on s, seed and i alone, and is the
 // same on every machine.
 func (s Shape) Generate(n int, seed uint64) ([]*Graph, error) {
-	if s.Size == 0 {
-		s.Size = defaultSize[s.Kind]
-	}
-	if err := s.check(n); err != nil {
+	if err := s.Check(n); err != nil {
 		return nil, err
-	}
-	if s.Kind == "random" {
-		return Generate(n, seed), nil
 	}
 	library := make([]*Graph, n)
 	for i := range library {
 		d := newDraft(s.Kind, i, seed)
-		switch entry := d.entry(); s.Kind {
-		case "layered":
-			d.layered(entry, s.Size, s.Width, s.Density)
-		case "fork-join":
-			d.forkJoin(entry, s.Size, s.Width)
-		case "chain":
-			d.layered(entry, s.Size, 1, 0)
-		case "fft":
-			d.fft(entry, s.Size)
-		case "gauss":
-			d.gauss(entry, s.Size)
-		}
-		d.exit()
-		scale := s.DataRatio * d.TotalWork() / d.TotalEdgeData()
-		for e := range d.Edges {
-			d.Edges[e].Data *= scale
+		d.work, d.data = s.Work, s.Data
+		d.fill(s)
+		if s.Data == (Range{}) && !math.IsNaN(s.DataRatio) {
+			scale := s.DataRatio * d.TotalWork() / d.TotalEdgeData()
+			for e := range d.Edges {
+				d.Edges[e].Data *= scale
+			}
 		}
 		if err := d.Validate(); err != nil {
 			return nil, err
@@ -80,37 +93,78 @@ func (s Shape) Generate(n int, seed uint64) ([]*Graph, error) {
 	return library, nil
 }
 
-func (s Shape) check(n int) error {
+// fill adds all tasks and edges.
+func (d *draft) fill(s Shape) {
+	low, high := s.sizes()
+	if s.Kind == "fft" { // it draws the exponent
+		low, high = bits.TrailingZeros(uint(low)), bits.TrailingZeros(uint(high))
+	}
+	switch size := d.size(low, high); s.Kind {
+	case "random":
+		d.random(size)
+	case "layered":
+		d.layered(d.entry(), size, s.Width, s.Density)
+	case "fork-join":
+		d.forkJoin(d.entry(), size, s.Width)
+	case "chain":
+		d.layered(d.entry(), size, 1, 0)
+	case "fft":
+		d.fft(d.entry(), 1<<size)
+	case "gauss":
+		d.gauss(d.entry(), size)
+	}
+	d.exit()
+}
+
+// Check tells why n graphs of the shape cannot be made.
+func (s Shape) Check(n int) error {
+	low, high := s.sizes()
 	switch {
 	case !slices.Contains(Kinds(), s.Kind):
-		return fmt.Errorf("unknown kind %q%s; the kinds are %s", s.Kind, nearest.Hint(s.Kind, Kinds()), strings.Join(Kinds(), ", "))
+		return fmt.Errorf("kind %q is unknown%s; the kinds are %s", s.Kind, nearest.Hint(s.Kind, Kinds()), strings.Join(Kinds(), ", "))
 	case n < 1 || n > datafile.MaxGraphs:
-		return fmt.Errorf("the number of graphs is %d, but must be from 1 to %d", n, datafile.MaxGraphs)
-	case s.Kind == "random":
-		return nil
-	case s.Size < 1:
-		return fmt.Errorf("size is %d, but must be at least 1", s.Size)
-	case s.Width < 1 && (s.Kind == "layered" || s.Kind == "fork-join"):
+		return fmt.Errorf("count is %d, but must be from 1 to %d", n, datafile.MaxGraphs)
+	case low < 1:
+		return fmt.Errorf("size is %d, but must be at least 1", low)
+	case low > high:
+		return fmt.Errorf("size goes from %d down to %d; give the low end first", low, high)
+	case s.Width < 0 || s.Width == 0 && (s.Kind == "layered" || s.Kind == "fork-join"):
 		return fmt.Errorf("width is %d, but must be at least 1", s.Width)
 	case !(s.Density >= 0 && s.Density <= 1):
 		return fmt.Errorf("density is %v, but must be from 0 to 1", s.Density)
-	case s.Kind == "fft" && (s.Size < 2 || bits.OnesCount(uint(s.Size)) != 1):
-		return fmt.Errorf("size is %d, but fft needs a power of 2, from 2 up", s.Size)
-	case s.Kind == "gauss" && s.Size < 2:
-		return fmt.Errorf("size is %d, but gauss needs at least 2", s.Size)
+	case s.Kind == "gauss" && low < 2:
+		return fmt.Errorf("size is %d, but gauss needs at least 2", low)
 	}
+	for _, size := range []int{low, high} {
+		if s.Kind == "fft" && (size < 2 || bits.OnesCount(uint(size)) != 1) {
+			return fmt.Errorf("size is %d, but fft needs a power of 2, from 2 up", size)
+		}
+	}
+	if err := s.checkLimits(n, high); err != nil {
+		return fmt.Errorf("size is %d in %d graphs: %w", high, n, err)
+	}
+	err := cmp.Or(s.Work.check("work"), s.Data.check("data"))
+	if err != nil || math.IsNaN(s.DataRatio) {
+		return err
+	}
+	return checkAmount("data_ratio", s.DataRatio)
+}
+
+func (s Shape) checkLimits(n, maxSize int) error {
 	// Floats, because these products may not fit an int.
-	size, width := float64(s.Size), float64(s.Width)
-	tasks, edgesEach := size, 1.0
+	size, width := float64(maxSize), float64(s.Width)
+	tasks, edgesEach := size, 2.0
 	switch s.Kind {
+	case "chain":
+		edgesEach = 1
 	case "layered":
 		edgesEach = 1 + s.Density*(min(width, size)-1)/2
 	case "fork-join":
-		tasks, edgesEach = size*(width+1), 2
+		tasks = size * (width + 1)
 	case "fft":
-		tasks, edgesEach = size*float64(1+bits.Len(uint(s.Size))), 2
+		tasks = size * float64(1+bits.Len(uint(maxSize)))
 	case "gauss":
-		tasks, edgesEach = size*(size+1)/2, 2
+		tasks = size * (size + 1) / 2
 	}
 	switch {
 	case tasks > datafile.MaxTasks:
@@ -122,7 +176,7 @@ func (s Shape) check(n int) error {
 	case s.Kind == "layered" && float64(n)*size*min(width, size) > 1e9:
 		return datafile.Exceeded(1e9, "pairs of tasks to draw edges for (graphs × size × width)")
 	}
-	return checkAmount("the data ratio", s.DataRatio)
+	return nil
 }
 
 func (d *draft) layered(entry, tasks, width int, density float64) {

@@ -43,6 +43,9 @@ func (f *libraryFlags) add(cmd *cobra.Command) {
 func (f *scenarioFlags) addReading(cmd *cobra.Command) {
 	for field := range reflect.TypeFor[format.Options]().Fields() {
 		key := field.Tag.Get("yaml")
+		if key == "-" {
+			continue
+		}
 		add := cmd.Flags().Func
 		if field.Type.Kind() == reflect.Bool {
 			add = cmd.Flags().BoolFunc
@@ -74,7 +77,7 @@ func (f *libraryFlags) open(s streams, paths []string) (sel selection, err error
 		return sel, err
 	}
 	given := chosen.Env
-	if len(given.Graphs) == 0 {
+	if len(given.Graphs) == 0 && given.Generate.IsDefault() {
 		given.Graphs = paths
 		if len(paths) == 0 {
 			return sel, errNoGraphs
@@ -106,10 +109,15 @@ func (f *libraryFlags) inspect(s streams, paths []string) ([]*graphs.Graph, erro
 	if len(paths) == 0 {
 		paths = chosen.Env.Graphs
 	}
-	if len(paths) == 0 {
-		return nil, errNoGraphs
+	var library []*graphs.Graph
+	switch {
+	case len(paths) > 0:
+		library, err = chosen.Env.Reading.Inspect(paths, s.console.Warn)
+	case chosen.Env.Generate.IsDefault():
+		err = errNoGraphs
+	default:
+		library, err = chosen.Env.Generate.Graphs(chosen.Env.GraphsSeed)
 	}
-	library, err := chosen.Env.Reading.Inspect(paths, s.console.Warn)
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func (m *simulator) estimate(o *Option, task *op, action int) (lane int, radioFr
 	}
 	if action == Device {
 		lane, start = j.device.cores.lane(start)
-		o.Energy = p.ComputePower*o.Run + p.ReceivePower*o.Down
+		o.Energy = p.CorePower(j.deviceSpeed)*o.Run + p.ReceivePower*o.Down
 	} else {
 		start = later(start, m.stations[action].cores.freeAt(m.now))
 		o.Energy = p.SendPower * o.Up

@@ -266,7 +266,7 @@ func (m *simulator) close(j *job, waited float64) {
 	p, objective := &m.settings.Platform, &m.settings.Objective
 	out := env.Outcome{User: j.user, Site: env.NoSite, Start: min(j.user.Arrival+waited, m.now)}
 	out.RunTime = m.now - out.Start
-	out.Energy = p.ComputePower*j.use.device + p.SendPower*j.use.sending + p.ReceivePower*j.use.receiving
+	out.Energy = p.CorePower(j.deviceSpeed)*j.use.device + p.SendPower*j.use.sending + p.ReceivePower*j.use.receiving
 	out.Cost = out.RunTime + objective.EnergyWeight*out.Energy
 	if out.Missed() {
 		out.Penalty = objective.MissWeight

@@ -28,7 +28,7 @@ func buildDOT(g *attributed, graph attributes) ([]*graphs.Graph, error) {
 	mrlco := anyHas(g.nodes, named("expect_size"))
 	switch {
 	case mrlco:
-		g.src.format, g.src.units = "MRLCO's DOT", "bytes for both work and data"
+		g.src.format, g.src.units = "MRLCO's DOT", onlyBytes
 	case g.Name == "" && anyHas(g.nodes, named("size")):
 		g.src.units = "operations and bytes"
 	default:

@@ -134,6 +134,11 @@ var errLibraryTooLarge = datafile.Exceeded(datafile.MaxLibraryParts, "tasks and 
 // noteUnits doubts two formats with units of their own. Where a format states none,
 // the user chose them.
 func (l *loader) noteUnits() {
+	for _, units := range []string{secondsAndBytes, onlyBytes} {
+		if format := l.formats[units]; format != "" && l.options.Cycles {
+			l.notes.doubt("a setting counts work in cycles, and the graphs do not", format+" has "+units, "give the speeds as plain numbers: the work that a core does in a second")
+		}
+	}
 	if len(l.formats) == 1 || l.options.MixedUnits {
 		return
 	}

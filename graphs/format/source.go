@@ -16,6 +16,7 @@ import (
 const (
 	unstatedUnits   = "no stated units"
 	secondsAndBytes = "seconds and bytes"
+	onlyBytes       = "bytes for both work and data"
 )
 
 // source is the file that a reader works on.

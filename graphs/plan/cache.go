@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/internal/cache"
@@ -73,7 +74,8 @@ func (p Planner) solveCached(ctx context.Context, members []*graphs.Graph, keepS
 
 // key holds all that the graphs' plans depend on, and so no names.
 func (p Planner) key(members []*graphs.Graph) []byte {
-	key := fmt.Appendf(nil, "%d %#v %v %d %d\n", Version, p.Platform, p.EnergyWeight, p.MaxCores, p.MaxBandwidth)
+	platform := strings.Replace(fmt.Sprintf("%#v", p.Platform), " Kappa:0,", "", 1) // no part of plans that do not use it
+	key := fmt.Appendf(nil, "%d %s %v %d %d\n", Version, platform, p.EnergyWeight, p.MaxCores, p.MaxBandwidth)
 	add := func(numbers ...float64) {
 		for _, x := range numbers {
 			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x))

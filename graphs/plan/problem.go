@@ -70,7 +70,7 @@ func newProblem(p Planner, g *graphs.Graph) (*problem, error) {
 	pr := &problem{
 		linkSpeed: pf.LinkSpeed, startupDelay: math.Abs(pf.StartupDelay), deviceCores: pf.DeviceCores,
 		serialLink: pf.Link == "serial", holdRule: pf.Hold, energyWeight: p.EnergyWeight,
-		power: [resources]float64{deviceCore: pf.ComputePower, uplink: pf.SendPower, downlink: pf.ReceivePower},
+		power: [resources]float64{deviceCore: pf.CorePower(pf.DeviceSpeed), uplink: pf.SendPower, downlink: pf.ReceivePower},
 	}
 	if pf.HasLeadTime() {
 		pr.holdRule, pr.hasLead = holdLastUse, true

@@ -25,6 +25,7 @@ func (p Planner) Validate() error {
 		check.Words("platform.", pf),
 		notNegative("platform.startup_delay", pf.StartupDelay),
 		notNegative("platform.compute_power", pf.ComputePower),
+		notNegative("platform.kappa", pf.Kappa),
 		notNegative("platform.send_power", pf.SendPower),
 		notNegative("platform.receive_power", pf.ReceivePower),
 		notNegative("objective.energy_weight", p.EnergyWeight),

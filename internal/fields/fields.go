@@ -22,9 +22,9 @@ import (
 //	zero     the word that stands for 0, which then may not be given as a number
 //	most     the word that stands for the greatest number
 //	auto     the name of a bool beside it, which the word auto sets and a number clears
-//	unit     "speed" takes 12.5MB/s and the like
+//	unit     the quantity whose units it takes, such as "time" for 100ms
 //	path     present on paths, which are relative to the file that gives them
-//	reader   present on those that only say how to read an input file
+//	reader   present on those that only say how to read or make an input
 type Field struct {
 	Key   string // dotted
 	Value reflect.Value

@@ -47,7 +47,7 @@ func Change(name string, s *settings.Settings) (plain string, _ error) {
 func refusal(key string) string {
 	const forAll = "; change it for all policies instead"
 	switch section, _, _ := strings.Cut(key, "."); section {
-	case "graphs", "graphs_seed", "holdout", "preset", "arrivals", "episode", "users", "runtime_noise":
+	case "graphs", "generate", "graphs_seed", "holdout", "preset", "arrivals", "episode", "users", "runtime_noise":
 		return "would change the users" + forAll
 	case "objective":
 		return "would change the users' deadlines or what their cost means" + forAll

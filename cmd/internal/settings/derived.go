@@ -54,7 +54,21 @@ func (s *Settings) given(key string, changed bool) {
 // replacedGraphs drops the best run times of the graphs that were named before.
 func (s *Settings) replacedGraphs(before []string) {
 	if len(before) > 0 && !slices.Equal(before, s.Env.Graphs) {
-		s.Env.Objective.BestRunTimes = nil
-		s.Env.MarkDerived("objective.best_run_times", false)
+		s.dropBestRunTimes()
+	}
+}
+
+func (s *Settings) dropBestRunTimes() {
+	s.Env.Objective.BestRunTimes = nil
+	s.Env.MarkDerived("objective.best_run_times", false)
+}
+
+const generateSection = "generate."
+
+// generated lets the generator, which has been set last, win over any files.
+func (s *Settings) generated(changed bool) {
+	s.Env.Graphs = nil
+	if changed && s.Env.IsDerived("objective.best_run_times") {
+		s.dropBestRunTimes()
 	}
 }

@@ -35,13 +35,15 @@ func keysOf(settings any) (keys []string) {
 	return keys
 }
 
-// ForgetReading clears the settings that only say how to read input files.
+// ForgetReading clears the settings that only say how to read input files. The generator
+// stays, so that one of its settings can be changed and the others hold.
 func (s *Settings) ForgetReading() {
 	for _, f := range s.fields() {
-		if f.Has("reader") {
+		if f.Has("reader") && !strings.HasPrefix(f.Key, generateSection) {
 			f.Value.SetZero()
 		}
 	}
+	s.Env.Reading.Cycles = false
 }
 
 // Canonical is a key as Keys spells it, whatever its letter case.

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -183,7 +184,12 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 	if err := f.set(resolve(value), dir); err != nil {
 		return fmt.Errorf("%s %w", key, err)
 	}
-	s.given(key, f.String() != before)
+	changed := f.String() != before
+	s.noteWorkUnit(f, resolve(value))
+	if strings.HasPrefix(key, generateSection) {
+		s.generated(changed)
+	}
+	s.given(key, changed)
 	s.replacedGraphs(graphs)
 	// Of settings that exclude each other, the one set last wins.
 	switch a := &s.Env.Arrivals; {
@@ -199,6 +205,12 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 		s.Env.Users.SNR = nil
 	case key == "users.snr_db" && s.Env.Users.SNR != nil:
 		s.Env.Users.LinkFactor = nil
+	case key == "platform.compute_power":
+		s.Env.Platform.Kappa = 0
+	case key == "generate.data" && s.Env.Generate.Data != env.Range{}:
+		s.Env.Generate.DataRatio = nil
+	case key == "generate.data_ratio" && s.Env.Generate.DataRatio != nil:
+		s.Env.Generate.Data = env.Range{}
 	}
 	return nil
 }
@@ -235,6 +247,12 @@ func (f field) set(node *yaml.Node, dir string) error {
 			texts[i] = strings.TrimSpace(item.Value)
 		}
 	}
+	if f.Value.Kind() == reflect.Struct && len(texts) == 1 {
+		texts = strings.Split(strings.ReplaceAll(texts[0], " .. ", ".."), "..")
+	}
+	if err := checkSharedUnit(texts); err != nil && f.Has("unit") {
+		return err
+	}
 	switch {
 	case f.Value.Kind() == reflect.Slice:
 		if node.Kind != yaml.SequenceNode && texts[0] == "" {
@@ -256,15 +274,23 @@ func (f field) set(node *yaml.Node, dir string) error {
 		f.Value.Set(list)
 		return nil
 	case f.Value.Kind() == reflect.Struct:
-		if len(texts) < 1 || len(texts) > 2 {
-			return errors.New("takes one number, or [low, high]")
-		}
-		if err := f.parse(f.Value.Field(0), texts[0], dir); err != nil {
-			return err
-		}
-		return f.parse(f.Value.Field(1), texts[len(texts)-1], dir)
+		return f.setRange(texts)
 	case node.Kind == yaml.SequenceNode:
 		return errors.New("takes one value, not a list")
 	}
 	return f.parse(f.Value, texts[0], dir)
+}
+
+func (f field) setRange(texts []string) error {
+	if len(texts) < 1 || len(texts) > 2 {
+		return errors.New("takes one number, or [low, high]")
+	}
+	if low, high, found := strings.Cut(texts[0], ","); found && strings.HasPrefix(f.Key, generateSection) {
+		return fmt.Errorf("is %s, which could be one number or a range; write %[2]s.%[3]s or %[2]s..%[3]s", texts[0], low, strings.TrimSpace(high))
+	}
+	err := cmp.Or(f.parse(f.Value.Field(0), texts[0], ""), f.parse(f.Value.Field(1), texts[len(texts)-1], ""))
+	if word := f.Tag.Get("zero"); err == nil && word != "" && f.Value.IsZero() && !strings.EqualFold(texts[0], word) {
+		return fmt.Errorf("must be above 0, or %s", word)
+	}
+	return err
 }

@@ -30,6 +30,8 @@ type Settings struct {
 
 	rateGiven   bool   // by a load or a rate that is not a preset's
 	needsGraphs string // names a preset whose units do not suit the generated graphs
+
+	workUnits map[string]string // cycles or bytes, by the keys that were given with such a unit
 }
 
 // Default is the default preset.
@@ -40,6 +42,7 @@ func Default() Settings {
 // Validate names the first setting that is impossible.
 func (s Settings) Validate() error {
 	return cmp.Or(
+		s.checkWorkUnits(),
 		s.Env.Validate(),
 		// The library takes 0 for the default, so that a zero value works.
 		check.Positive("users.fading_levels", float64(s.Env.Users.FadingLevels)),
@@ -75,7 +78,7 @@ func (s *Settings) Preset(name string) error {
 
 // CheckGraphs refuses settings that need graphs and name none.
 func (s Settings) CheckGraphs() error {
-	if s.needsGraphs == "" || len(s.Env.Graphs) > 0 {
+	if s.needsGraphs == "" || len(s.Env.Graphs) > 0 || s.Env.Generate.Work != (env.Range{}) {
 		return nil
 	}
 	return fmt.Errorf("the preset %s needs graphs whose work and data are in bytes, which the generated ones are not; name yours with --graphs", s.needsGraphs)

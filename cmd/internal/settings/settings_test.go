@@ -71,9 +71,9 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		a := &s.Env.Arrivals
 		*[]*env.Range{&a.Load, &a.Rate}[i%2] = env.Range{}
 		if i%2 == 0 {
-			s.Env.Users.SNR = nil
+			s.Env.Users.SNR, s.Env.Generate.DataRatio = nil, nil
 		} else {
-			s.Env.Users.LinkFactor = nil
+			s.Env.Users.LinkFactor, s.Env.Generate.Data = nil, env.Range{}
 		}
 		if a.Process != "trace" {
 			a.Trace = ""

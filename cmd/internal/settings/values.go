@@ -21,7 +21,7 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		return nil
 	}
 	if v.Kind() == reflect.Pointer { // a number that may be left out, and may be 0
-		x, err := number(text)
+		x, err := f.quantity(text)
 		v.Set(reflect.ValueOf(&x))
 		return err
 	}
@@ -57,12 +57,8 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		}
 		v.SetUint(n)
 	default:
-		read := number
-		if f.Tag.Get("unit") == "speed" {
-			read = speed
-		}
 		var x float64
-		x, err = read(text)
+		x, err = f.quantity(text)
 		v.SetFloat(x)
 	}
 	switch {
@@ -72,7 +68,7 @@ func (f field) parse(v reflect.Value, text, dir string) error {
 		return fmt.Errorf("%w; it may also be auto", err)
 	case word != "" && err != nil:
 		return fmt.Errorf("%w; it may also be %s", err, word)
-	case word != "" && v.IsZero() && f.Value.Kind() != reflect.Slice:
+	case word != "" && v.IsZero() && v.Kind() == f.Value.Kind(): // a list or a range may have a 0
 		return fmt.Errorf("must be above 0, or %s", word)
 	}
 	return err
@@ -138,36 +134,4 @@ func wholeNumber(text string) (int64, error) {
 		return 0, fmt.Errorf("must be a whole number, not %q", text)
 	}
 	return int64(x), nil
-}
-
-// A speed is a number, perhaps with a prefix, bytes or bits, and "a second".
-var withUnit = regexp.MustCompile(`^(.*?[\d.])\s*((?i:[kmgt]i?)?)((?i:bytes?|bits?|b))(?i:/s|/sec|ps)$`)
-
-// speed reads a plain number as it is, and one with a unit in bytes a second.
-func speed(text string) (float64, error) {
-	parts := withUnit.FindStringSubmatch(text)
-	if parts == nil {
-		x, err := number(text)
-		if err != nil && !eitherComma.MatchString(text) {
-			err = fmt.Errorf("must be a number, or one with a unit such as 12.5MB/s, 1MiB/s or 100Mbit/s, not %q", text)
-		}
-		return x, err
-	}
-	x, err := number(parts[1])
-	prefix, unit := parts[2], parts[3]
-	// Whoever writes m, g or t in lower case may have done the same to a B.
-	if unit == "b" && strings.IndexAny(prefix, "mgt") == 0 && !strings.HasSuffix(text, "ps") {
-		return 0, fmt.Errorf("is %s, which could be bytes or bits; write %[2]sB/s or %[2]sbit/s", text, strings.ToUpper(prefix[:1])+prefix[1:])
-	}
-	if prefix != "" {
-		base := 1000.0
-		if len(prefix) == 2 {
-			base = 1024
-		}
-		x *= math.Pow(base, float64(1+strings.Index("kmgt", strings.ToLower(prefix[:1]))))
-	}
-	if unit == "b" || strings.HasPrefix(strings.ToLower(unit), "bit") {
-		x /= 8
-	}
-	return x, err
 }

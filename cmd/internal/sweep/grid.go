@@ -37,9 +37,9 @@ type choice struct {
 // multiply makes the cells. The last key changes fastest.
 func (p *specParser) multiply() error {
 	seeds := len(p.seeds)
-	if find(p.grid, "arrivals.load") != nil {
-		if rate := find(p.grid, "arrivals.rate"); rate != nil {
-			return p.errorf(rate.Line, "arrivals.load and arrivals.rate overrule each other; sweep one of them")
+	for _, axis := range p.grid {
+		if other := find(p.grid, exclusive[axis.Key]); other != nil {
+			return p.errorf(other.Line, "%s and %s overrule each other; sweep one of them", axis.Key, other.Key)
 		}
 	}
 	rows := [][]choice{nil}

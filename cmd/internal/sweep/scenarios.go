@@ -83,8 +83,8 @@ func (s *Spec) peers(cell int) string {
 }
 
 func scenarioOf(s settings.Settings) settings.Settings {
-	s.Agent, s.Env.Episode.MaxQueue = settings.Default().Agent, 0
-	return s
+	s.Env.Episode.MaxQueue, s.Env.Reading.Cycles = 0, false
+	return settings.Settings{Env: s.Env, Holdout: s.Holdout, Baseline: s.Baseline}
 }
 
 // Report sets the agents of the scenario's cells beside the baselines, from the stored results.

@@ -38,9 +38,15 @@ func (p *specParser) readVariants(node *yaml.Node) (variants []choice, _ error) 
 	return variants, nil
 }
 
+// exclusive pairs the settings of which the one set last wins.
+var exclusive = map[string]string{"arrivals.load": "arrivals.rate", "generate.data": "generate.data_ratio", "platform.compute_power": "platform.kappa"}
+
 // checkVariants refuses a variant's setting that the seeds or the grid would overrule.
 func (p *specParser) checkVariants() error {
-	sameAs := map[string]string{"arrivals.load": "arrivals.rate", "arrivals.rate": "arrivals.load"}
+	sameAs := map[string]string{}
+	for a, b := range exclusive {
+		sameAs[a], sameAs[b] = b, a
+	}
 	for _, v := range p.variants {
 		for _, a := range v.sets {
 			switch {
