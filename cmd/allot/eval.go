@@ -99,7 +99,7 @@ func (o *evalOptions) run(ctx context.Context, s streams, paths []string) error 
 	switch {
 	case o.usersCSV+o.tasksCSV == "":
 		reports, err = experiment.ScoreAll(ctx, all, o.loads)
-	case len(all) > 1 || len(in.saved) > 0:
+	case len(all) > 1 || len(all[0].Saved) > 0:
 		return usagef("--users-csv and --tasks-csv take the runs of one scenario, and no saved score, which has no users")
 	case o.tasksCSV != "" && !all[0].LogsTasks():
 		return usagef("--tasks-csv needs the task model, or a baseline in it; set queue.decide to tasks")

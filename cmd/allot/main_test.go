@@ -8,7 +8,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(withOneCache{m}, map[string]func(){"allot": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(withOneCache{m}, map[string]func(){"allot": main, "own-agent": ownAgent})
+}
 
 // withOneCache gives the tests one cache, so that each scenario is planned and tuned once.
 // Servers keep their state there too, and not in the home folder.

@@ -23,7 +23,9 @@ func (o *plotOptions) curves(_ context.Context, s streams, in inputs) (*plots.Fi
 	var runs []report.Trained
 	for _, path := range in.runs {
 		folder := run.Folder(filepath.Clean(path))
-		if r := (report.Trained{Folder: folder, Group: sweep.VariantOf(folder)}); !slices.Contains(runs, r) {
+		if folder.Exists() && !folder.Trained() && !folder.HasCurve() && len(in.runs) > 1 {
+			s.console.Notef("%s has no curve", folder)
+		} else if r := (report.Trained{Folder: folder, Group: sweep.VariantOf(folder)}); !slices.Contains(runs, r) {
 			runs = append(runs, r)
 			r.Folder.WarnIfUnfinished(s.console)
 		}
@@ -38,7 +40,7 @@ func (o *plotOptions) curves(_ context.Context, s streams, in inputs) (*plots.Fi
 		}
 		runs = report.Begun(study)
 		if runs == nil {
-			return nil, fmt.Errorf("no run of %s has begun yet", in.sweep)
+			return nil, fmt.Errorf("no run of %s has begun yet, or left a curve", in.sweep)
 		}
 	}
 	figure, shared, err := o.style.Curves(runs)

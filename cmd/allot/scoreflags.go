@@ -43,12 +43,12 @@ func (f *scoreFlags) open(ctx context.Context, s streams, in inputs, loads ...fl
 	}
 	e := experiment.Experiment{Options: f.Options, Baselines: f.baselines(), Saved: in.saved}
 	if in.sweep != "" {
-		all, err = f.ofScenarios(ctx, s, in, e)
-	} else if len(in.runs) == 0 && slices.Contains(f.policies, policies.DQN) {
-		return nil, usagef("the policy %s needs a run folder or a checkpoint", policies.DQN)
-	} else {
-		all, err = f.ofSources(ctx, s, in, e)
+		return f.ofScenarios(ctx, s, in, e, loads)
 	}
+	if len(in.runs) == 0 && slices.Contains(f.policies, policies.DQN) {
+		return nil, usagef("the policy %s needs a run folder or a checkpoint", policies.DQN)
+	}
+	all, err = f.ofSources(ctx, s, in, e)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (f *scoreFlags) baselines() []string {
 
 // ofScenarios gives e the finished runs of each scenario of a sweep. Where no flag says
 // otherwise, it has the spec's baselines and episodes.
-func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e experiment.Experiment) (all []experiment.Experiment, _ error) {
+func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e experiment.Experiment, loads []float64) (all []experiment.Experiment, _ error) {
 	study, err := readStudy(s, in.sweep)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,8 @@ func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e ex
 	if !f.given("episodes") {
 		e.Episodes = study.Episodes
 	}
-	for _, scenario := range study.Scenarios() {
+	scenarios := study.Scenarios()
+	for _, scenario := range scenarios {
 		e.Sources, err = scenario.Sources()
 		if err != nil {
 			return nil, err
@@ -118,6 +119,20 @@ func (f *scoreFlags) ofScenarios(ctx context.Context, s streams, in inputs, e ex
 	}
 	if all == nil {
 		return nil, sweep.ErrNothingDone
+	}
+	if err := experiment.CheckSaved(ctx, loads, all...); err != nil {
+		return nil, err
+	}
+	// A command is not run again, so its agent is known on the sweep's own users alone.
+	for i, scenario := range scenarios {
+		all[i].Saved, err = scenario.Scores()
+		if err != nil {
+			return nil, err
+		}
+		if err := experiment.CheckSaved(ctx, loads, all[i]); err != nil {
+			s.console.Warnf("the variants that are commands are left out: %v", err)
+		}
+		all[i].Saved = append(all[i].Saved, in.saved...)
 	}
 	return all, nil
 }

@@ -33,13 +33,14 @@ func newSweep(s streams) *cobra.Command {
 
   base: {arrivals: {rate: 6}}
   grid: {pool.cores: [30, 40], arrivals.process: [poisson, bursty]}
-  variants: {DQN: {agent.double: false}, Double DQN: {}}
+  variants: {DQN: {agent.double: false}, Double DQN: {}, Mine: {command: python agent.py}}
   baselines: [adaptive-price, best-fixed]
   seeds: 5
   steps: 400000
 
 DIR gets a folder for each run, and results.csv. The same command again does only
-what is missing, and resumes what was cut off.`,
+what is missing, and resumes what was cut off. A variant's command finds its scenario
+in $ALLOT_CONFIG and its seed in $ALLOT_SEED, and leaves a saved score in $ALLOT_SCORE.`,
 		Example: `  allot sweep study.yaml --out study
   allot sweep study.yaml --out study --slurm --partition short --time 30
   allot sweep study.yaml --out study --shard 0/4

@@ -18,7 +18,7 @@ import (
 func Begun(study *sweep.Study) (runs []Trained) {
 	for _, c := range study.Cells {
 		for _, r := range c.Runs {
-			if c.Trains && r.Folder.Exists() {
+			if r.Folder.Exists() && r.Folder.HasCurve() {
 				runs = append(runs, Trained{r.Folder, c.Label})
 			}
 		}

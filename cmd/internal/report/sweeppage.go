@@ -56,6 +56,12 @@ func OfSweep(title string, study *sweep.Study, baselines []string) (*Page, error
 	}
 	maps.Copy(swept, study.ByVariant)
 	p.Settings = listSettings(first, swept)
+	for _, c := range study.Cells {
+		row := Setting{Key: "command of " + c.Variant, Value: c.Command, Doc: "what trained and scored this variant", Shown: true}
+		if c.Command != "" && !slices.Contains(p.Settings, row) {
+			p.Settings = append(p.Settings, row)
+		}
+	}
 	p.SettingsNote = fmt.Sprintf("Swept settings show all their values. The others are those of %s; results.csv has the rate, load and link speed of each run.", done[0].Folder)
 	return p, p.err
 }

@@ -65,7 +65,7 @@ func (f Folder) savedStep() (step int, known bool) {
 		step, err = strconv.Atoi(last.Meta["step"])
 		return step, err == nil
 	}
-	if log, _ := f.Metrics(); len(log) > 0 {
+	if log, _ := f.Metrics(); len(log) > 0 && f.Trained() {
 		return log[len(log)-1].Step, true
 	}
 	return 0, false

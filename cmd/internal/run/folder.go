@@ -69,6 +69,9 @@ func (f Folder) Records() (paths []string) {
 	return paths
 }
 
+// ConfigPath is that of the run's settings.
+func (f Folder) ConfigPath() string { return f.path(configFile) }
+
 // Exists reports whether the folder holds a run, finished or not.
 func (f Folder) Exists() bool { return f.has(configFile) }
 

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"slices"
 	"strconv"
 	"time"
 
@@ -19,7 +17,6 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/tensorboard"
 	"github.com/allot-rl/allot/internal/atomicfile"
-	"github.com/allot-rl/allot/internal/datafile"
 )
 
 // columns are those of metrics.csv after the step, with their TensorBoard tags.
@@ -52,32 +49,7 @@ func (f Folder) writeMetrics(log []agent.Metrics) error {
 
 // Metrics reads the run's log, which ends where the run was last saved.
 func (f Folder) Metrics() ([]agent.Metrics, error) {
-	path := f.path(metricsFile)
-	text, err := datafile.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := csv.NewReader(bytes.NewReader(text)).ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if len(rows) == 0 || rows[0][0] != "step" {
-		return nil, fmt.Errorf("%s does not begin with the column step", path)
-	}
-	log := make([]agent.Metrics, len(rows)-1)
-	for i, row := range rows[1:] {
-		log[i].Step, err = strconv.Atoi(row[0])
-		for _, c := range columns {
-			*c.of(&log[i]) = math.NaN()
-			if at := slices.Index(rows[0], c.name); at >= 0 && row[at] != "" && err == nil {
-				*c.of(&log[i]), err = strconv.ParseFloat(row[at], 64)
-			}
-		}
-		if bad, ok := errors.AsType[*strconv.NumError](err); ok {
-			return nil, fmt.Errorf("%s:%d: %q is not a number", path, i+2, bad.Num)
-		}
-	}
-	return log, nil
+	return readCurve(f.path(metricsFile))
 }
 
 // eventLog keeps the TensorBoard file in step with the log.

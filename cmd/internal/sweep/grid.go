@@ -21,17 +21,22 @@ type cell struct {
 	values        []string
 	settings      settings.Settings
 	base          *settings.Settings // see [baseFor]
+	command       *command           // what trains and scores its agent in allot's place, if anything
 }
 
-// trains is false of a cell that scores the baselines alone.
+// hasAgent is false of a cell that scores the baselines alone.
+func (c *cell) hasAgent() bool { return c.command != nil || c.trains() }
+
+// trains is true of a cell whose agent is allot's.
 func (c *cell) trains() bool {
-	return c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).Facts().NoTraining == nil
+	return c.command == nil && c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).Facts().NoTraining == nil
 }
 
 // choice is one value of one key, or one variant.
 type choice struct {
 	key, text string
 	sets      []settings.Assignment
+	command   *command
 }
 
 // multiply makes the cells. The last key changes fastest.
@@ -88,7 +93,7 @@ func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ erro
 		if slices.ContainsFunc(choices, func(c choice) bool { return c.text == text }) {
 			return nil, p.errorf(item.Line, "%s lists %s twice", axis.Key, text)
 		}
-		choices = append(choices, choice{axis.Key, text, []settings.Assignment{{Key: axis.Key, Value: item, Line: item.Line}}})
+		choices = append(choices, choice{key: axis.Key, text: text, sets: []settings.Assignment{{Key: axis.Key, Value: item, Line: item.Line}}})
 	}
 	if len(choices) == 0 {
 		return nil, p.errorf(axis.Line, "%s lists no value", axis.Key)
@@ -148,7 +153,7 @@ func (p *specParser) cell(row []choice) (c cell, err error) {
 		c.base = baseFor(c.settings, base)
 	}
 	if p.variants != nil {
-		labels[0] = row[0].text
+		labels[0], c.command = row[0].text, row[0].command
 	}
 	if len(row) > 0 {
 		slices.Sort(names) // the order of the grid's keys moves no run

@@ -8,6 +8,7 @@ case $SLURM_ARRAY_TASK_ID in
 {{- end}}
 esac
 export GOMAXPROCS="${SLURM_CPUS_PER_TASK:-1}"
+export OMP_NUM_THREADS="${OMP_NUM_THREADS:-$GOMAXPROCS}"
 
 stopped=
 trap 'stopped=yes; kill -TERM "$worker" 2>/dev/null' TERM

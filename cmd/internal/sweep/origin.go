@@ -17,6 +17,7 @@ type origin struct {
 	Settings map[string]string `json:"settings"`
 	Base     map[string]string `json:"base"`              // see [cell.baseValues]
 	Variant  string            `json:"variant,omitempty"` // only a label
+	Command  string            `json:"command,omitempty"`
 
 	// Scenario is known once the run is prepared. A run of format 2 has the other two in its
 	// place, and one of format 1 none of them.
@@ -28,7 +29,7 @@ type origin struct {
 const episodesKey, maxQueueKey = "episodes", "episode.max_queue"
 
 func (s *Sweep) origin(r cellRun) origin {
-	o := origin{Inputs: r.inputs, Base: r.baseValues(), Settings: map[string]string{episodesKey: strconv.Itoa(s.spec.episodes)}}
+	o := origin{Inputs: r.inputs, Command: r.command.String(), Base: r.baseValues(), Settings: map[string]string{episodesKey: strconv.Itoa(s.spec.episodes)}}
 	for _, key := range settings.Keys() {
 		if key != "graphs" && key != "arrivals.trace" && key != seedKey {
 			o.Settings[key], _ = r.settings.Value(key)
@@ -61,7 +62,7 @@ func VariantOf(f run.Folder) string {
 // change says how a run that has begun differs from what the spec asks for now,
 // or "" if it does not.
 func (s *Sweep) change(r cellRun) string {
-	if !r.folder.Exists() && !r.done() {
+	if !r.begun() {
 		return ""
 	}
 	var was origin
@@ -90,6 +91,8 @@ func (s *Sweep) change(r cellRun) string {
 		}
 	}
 	switch {
+	case was.Command != now.Command:
+		return fmt.Sprintf("the command was %s and is now %s", cmp.Or(was.Command, "none"), cmp.Or(now.Command, "none"))
 	case was.Inputs.Graphs != now.Inputs.Graphs:
 		return "the graphs have changed"
 	case was.Inputs.Trace != now.Inputs.Trace:

@@ -81,7 +81,7 @@ func covers(pattern, file string) bool {
 }
 
 // What a sweep keeps in its own folder, and adds to each run's.
-var ownFiles = []string{manifestFile, resultsFile, originFile, outcomeFile, failureFile, logFile}
+var ownFiles = []string{manifestFile, resultsFile, originFile, outcomeFile, failureFile, logFile, scoreFile, curveFile}
 
 // Records lists the records of a run or a sweep, or else path itself.
 func Records(path string) []string {

@@ -46,7 +46,7 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 		}
 		err = fmt.Errorf("%s: %w", cell.label, err)
 		// Its runs would count as changed, though all that is known is that a file is away.
-		if slices.ContainsFunc(spec.seeds, func(seed uint64) bool { return s.cellRun(i, seed).folder.Exists() }) {
+		if slices.ContainsFunc(spec.seeds, func(seed uint64) bool { return s.cellRun(i, seed).begun() }) {
 			return nil, err
 		}
 		faults = append(faults, err)
@@ -62,7 +62,7 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 
 // checkScoring fails if a cell could not be scored.
 func (s *Spec) checkScoring(c *cell) error {
-	if !c.trains() && s.baselines != nil && len(s.baselines) == 0 {
+	if !c.hasAgent() && s.baselines != nil && len(s.baselines) == 0 {
 		return errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
 	}
 	for _, name := range s.baselines {

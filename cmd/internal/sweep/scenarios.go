@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"cmp"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -106,7 +107,7 @@ func (sc Scenario) Report() *results.Report {
 func (sc Scenario) Sources() (sources []run.Source, _ error) {
 	for _, c := range sc.Cells {
 		for _, r := range c.Done() {
-			if r.Report.Find(policies.DQN) == nil {
+			if c.Command != "" || r.Report.Find(policies.DQN) == nil {
 				continue
 			}
 			source, err := run.Open(string(r.Folder))
@@ -118,6 +119,23 @@ func (sc Scenario) Sources() (sources []run.Source, _ error) {
 		}
 	}
 	return sources, nil
+}
+
+// Scores reads what the commands of the scenario's finished runs have left.
+func (sc Scenario) Scores() (scores run.SavedScores, _ error) {
+	for _, c := range sc.Cells {
+		if c.Command == "" {
+			continue
+		}
+		for _, r := range c.Done() {
+			score, err := readScore(filepath.Join(string(r.Folder), scoreFile), c.Agent)
+			if err != nil {
+				return nil, err
+			}
+			scores = append(scores, score)
+		}
+	}
+	return scores, nil
 }
 
 // Settings is a source that has the scenario's settings, and no agent.

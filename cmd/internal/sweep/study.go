@@ -37,6 +37,7 @@ type Cell struct {
 	Agent   string        // what tells its agent from the others of its scenario
 	Saved   []results.Row // see [Study.Add]
 	Trains  bool          // false if it scores the baselines alone
+	Command string        // what makes its agent, unless allot does
 
 	peers              string // see [Spec.peers]
 	validationEpisodes int
@@ -66,6 +67,8 @@ type outcome struct {
 	Weights    string         `json:"weights_sha256"` // of those that were evaluated
 	Validation results.Number `json:"validation_cost"`
 	Baselines  []string       `json:"baselines"` // as the spec chose them
+
+	Score string `json:"score_sha256,omitempty"` // of the file that a command left
 }
 
 // outcome is empty for a run that is not done, or was scored beside other baselines than
@@ -83,7 +86,7 @@ func (r cellRun) outcome() (o outcome, _ error) {
 		return outcome{}, nil
 	}
 	if o.Report != nil && o.Weights == "" {
-		o.Validation = results.Number(validation(r.folder))
+		o.Validation = r.validation()
 	}
 	return o, nil
 }
@@ -102,7 +105,7 @@ func (s *Sweep) Study() (*Study, error) {
 	study := &Study{Keys: s.spec.keys, Chosen: s.spec.baselines, Episodes: s.spec.episodes, ByVariant: s.spec.byVariant()}
 	for i, c := range s.spec.cells {
 		study.strong = distinct(append(study.strong, policies.Strong(c.settings.Env)...))
-		cell := Cell{Label: c.label, Trains: c.trains(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
+		cell := Cell{Label: c.label, Trains: c.hasAgent(), Command: c.command.String(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
 		if a := c.settings.Env.Arrivals; a.Rate == (env.Range{}) {
 			cell.askedLoad = a.Load.Mean()
 		}
@@ -129,14 +132,18 @@ func (s *Sweep) Study() (*Study, error) {
 	return study, nil
 }
 
-// validation is the mean cost at which a run's best weights validated, or NaN.
-func validation(f run.Folder) float64 {
+// validation is the mean cost at which a run's best weights validated, or NaN. A command's
+// curve does not say which weights were scored.
+func (r cellRun) validation() results.Number {
 	best := math.NaN()
-	log, _ := f.Metrics()
+	if r.command != nil {
+		return results.Number(best)
+	}
+	log, _ := r.folder.Metrics()
 	for _, m := range log {
 		if m.Cost < best || math.IsNaN(best) {
 			best = m.Cost
 		}
 	}
-	return best
+	return results.Number(best)
 }

@@ -33,9 +33,39 @@ func (p *specParser) readVariants(node *yaml.Node) (variants []choice, _ error) 
 		if err != nil {
 			return nil, err
 		}
-		variants = append(variants, choice{VariantKey, name, sets})
+		v := choice{key: VariantKey, text: name}
+		v.command, err = p.readCommand(find(sets, commandKey))
+		if err != nil {
+			return nil, err
+		}
+		v.sets = slices.DeleteFunc(sets, func(a settings.Assignment) bool { return a.Key == commandKey })
+		variants = append(variants, v)
 	}
 	return variants, nil
+}
+
+const commandKey = "command"
+
+// readCommand takes nil for a variant without one.
+func (p *specParser) readCommand(a *settings.Assignment) (*command, error) {
+	if a == nil {
+		return nil, nil
+	}
+	var words []string
+	for _, item := range items(a.Value) {
+		if item.Kind != yaml.ScalarNode {
+			words = nil
+			break
+		}
+		words = append(words, item.Value)
+	}
+	switch {
+	case len(words) == 0 || strings.TrimSpace(words[0]) == "" || a.Value.ShortTag() == "!!null":
+		return nil, p.errorf(a.Line, "command takes a line for the shell, or a list of a program and its arguments, as in [python, agent.py]")
+	case a.Value.Kind == yaml.ScalarNode:
+		return &command{line: strings.TrimSpace(words[0])}, nil
+	}
+	return &command{words: words}, nil
 }
 
 // exclusive pairs the settings of which the one set last wins.

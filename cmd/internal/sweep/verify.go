@@ -37,6 +37,8 @@ func (r cellRun) foreign(was, now origin) string {
 		traceCopy = was.Scenario.Trace
 	}
 	switch {
+	case otherContent(r.path(scoreFile), o.Score):
+		return "its score is not the one that was evaluated"
 	case o.Weights != "": // and then the library, which may be large, need not be read
 		if source, err := run.Open(string(r.folder)); err == nil && weightsHash(source.Checkpoint) != o.Weights {
 			return "its weights are not those that were evaluated"

@@ -14,7 +14,6 @@ import (
 
 	"github.com/allot-rl/allot/cmd/internal/console"
 	"github.com/allot-rl/allot/cmd/internal/policies"
-	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
 	"github.com/allot-rl/allot/internal/atomicfile"
 )
@@ -52,29 +51,31 @@ func (s *Sweep) attempt(ctx context.Context, r cellRun, wait bool, progress func
 
 // logged is finish with the run's own log, and with a panic kept to this run.
 func (s *Sweep) logged(ctx context.Context, r cellRun, progress func(step, steps int)) (err error) {
-	log, err := os.OpenFile(r.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	log, err := os.OpenFile(r.path(logFile), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
-	c := console.New(log)
 	defer func() {
 		if p := recover(); p != nil {
-			c.Notef("%v\n%s", p, debug.Stack())
+			console.New(log).Notef("%v\n%s", p, debug.Stack())
 			err = fmt.Errorf("a fault in allot: %v; see %s", p, log.Name())
 		}
 		_ = log.Close()
 	}()
-	return s.finish(ctx, r, c, run.Job{Progress: progress, DrawCurves: s.DrawCurves})
+	return s.finish(ctx, r, log, run.Job{Progress: progress, DrawCurves: s.DrawCurves})
 }
 
 // finish trains what is left of a run, and evaluates it.
-func (s *Sweep) finish(ctx context.Context, r cellRun, c *console.Console, job run.Job) error {
-	began := time.Now()
+func (s *Sweep) finish(ctx context.Context, r cellRun, log *os.File, job run.Job) error {
+	began, c := time.Now(), console.New(log)
 	setup, err := s.train(ctx, r, c, job)
+	if err == nil && r.command != nil {
+		err = s.runCommand(ctx, r, setup, log)
+	}
 	if err != nil {
 		return err
 	}
-	o, lineup := outcome{Baselines: r.baselines, Validation: results.Number(validation(r.folder))}, policies.Lineup{Baselines: policies.Possible(r.baselines, setup.Whole, c.Warn)}
+	o, lineup := outcome{Baselines: r.baselines, Validation: r.validation()}, policies.Lineup{Baselines: policies.Possible(r.baselines, setup.Whole, c.Warn)}
 	if r.trains() {
 		source, err := run.Open(string(r.folder))
 		if err != nil {
@@ -82,7 +83,11 @@ func (s *Sweep) finish(ctx context.Context, r cellRun, c *console.Console, job r
 		}
 		o.Weights, lineup.Agents = weightsHash(source.Checkpoint), run.Agents(source)
 	}
-	o.Report, err = setup.Score(ctx, lineup, s.spec.evaluation())
+	if r.command != nil {
+		err = s.scoreCommand(ctx, r, setup, lineup, &o)
+	} else {
+		o.Report, err = setup.Score(ctx, lineup, s.spec.evaluation())
+	}
 	if err != nil {
 		return err
 	}
@@ -101,7 +106,7 @@ func (s *Sweep) train(ctx context.Context, r cellRun, c *console.Console, job ru
 	if r.folder.Exists() && r.trains() && scored.Report == nil {
 		return run.Resume(ctx, r.folder, c, job)
 	}
-	if r.folder.Exists() {
+	if r.folder.Exists() && r.begun() {
 		stored, err := r.folder.Settings()
 		if err != nil {
 			return nil, err
