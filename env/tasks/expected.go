@@ -14,5 +14,13 @@ func (s *State) Expected(o *Option) env.Outcome {
 	return out
 }
 
+// Twin returns another environment of the scenario, which shares this one's layouts of the graphs. Many
+// that step in turn then need far less of the processor's cache. They must not be used at the same time.
+func (e *Env) Twin() *Env {
+	twin := newEnv(e.m.sc)
+	twin.m.world = e.m.world
+	return twin
+}
+
 // Finish is when a placed task of the user's graph ended, or else when it is estimated to.
 func (s *State) Finish(task int) float64 { return s.task.job.ops[s.task.job.nodeOf[task]].end }

@@ -16,7 +16,7 @@ PAIR = {
 }
 
 
-def test_the_cost_as_a_reward_gives_the_task_models_own(config: Path) -> None:
+def test_minus_the_cost_adds_up_as_the_built_in_reward_and_comes_at_once(config: Path) -> None:
     settings = {
         "objective": {"energy_weight": 0.5, "deadline_factor": 2, "miss_weight": 3},
         "runtime_noise": 0.2,

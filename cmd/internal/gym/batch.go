@@ -1,10 +1,13 @@
 package gym
 
 import (
+	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/internal/parallel"
 )
 
 // The columns of Buffers.Facts, which those of Summary.Info follow. python/src/allot_gym/_batch.py reads them in this order.
@@ -37,9 +40,10 @@ type BatchOptions struct {
 type Batch struct {
 	Buffers
 	BatchOptions
-	sc               *Scenario
-	slots            []slot
-	scratch, credits records
+	sc      *Scenario
+	slots   []slot
+	groups  int // of neighbouring slots, which step on one core and share a game
+	scratch records
 }
 
 type slot struct {
@@ -48,6 +52,7 @@ type slot struct {
 	steps          int
 	started, ended bool
 	credited       map[int]env.Outcome // by user, what was last expected of those who are not settled
+	credits        records             // of the last step
 
 	observation []float32
 	mask        []bool
@@ -60,16 +65,22 @@ func (sc *Scenario) NewBatch(o BatchOptions, buffers Buffers) (*Batch, error) {
 	if o.HeldOut {
 		part = sc.setup.HeldOut
 	}
-	b, g := &Batch{Buffers: buffers, BatchOptions: o, sc: sc}, sc.newGame()
-	for i := range n {
-		q, err := g.newQueue(part, o.GraphView)
-		if err != nil {
-			return nil, err
+	b := &Batch{Buffers: buffers, BatchOptions: o, sc: sc, groups: 1}
+	if least := sc.newGame().leastGroup(); least > 0 {
+		b.groups = max(min(n/least, runtime.GOMAXPROCS(0)), 1)
+	}
+	for group := range b.groups {
+		g := sc.newGame()
+		for i := group * n / b.groups; i < (group+1)*n/b.groups; i++ {
+			q, err := g.newQueue(part, o)
+			if err != nil {
+				return nil, err
+			}
+			b.slots = append(b.slots, slot{
+				queue: q, seed: env.Seed{Phase: o.Phase}, credited: map[int]env.Outcome{},
+				observation: row(b.Observations, i, n), mask: row(b.Masks, i, n), facts: row(b.Facts, i, n),
+			})
 		}
-		b.slots = append(b.slots, slot{
-			queue: q, seed: env.Seed{Phase: o.Phase}, credited: map[int]env.Outcome{},
-			observation: row(b.Observations, i, n), mask: row(b.Masks, i, n), facts: row(b.Facts, i, n),
-		})
 	}
 	return b, nil
 }
@@ -112,19 +123,23 @@ func (b *Batch) Step() error {
 			return fmt.Errorf("there is no action %d; the actions are 0 to %d", action, len(s.mask)-1)
 		}
 	}
-	b.credits = b.credits[:0]
-	for i := range b.slots {
-		var err error
+	if b.groups == 1 {
+		return b.stepGroup(0)
+	}
+	return parallel.For(context.Background(), b.groups, b.stepGroup)
+}
+
+func (b *Batch) stepGroup(group int) (err error) {
+	n := len(b.slots)
+	for i := group * n / b.groups; i < (group+1)*n/b.groups && err == nil; i++ {
+		b.slots[i].credits = b.slots[i].credits[:0]
 		if !b.slots[i].ended {
 			err = b.step(i)
 		} else if !b.Scoring {
 			err = b.Next(i)
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
 func (b *Batch) step(i int) error {
@@ -174,21 +189,25 @@ func (b *Batch) settle(i int) {
 
 // credit puts an outcome in the place of the user's last one.
 func (b *Batch) credit(i int, o *env.Outcome) {
-	if last, ok := b.slots[i].credited[o.ID]; ok {
-		b.credits.ints(i, -1)
-		b.credits.outcome(b.sc.setup.Scenario, &last)
+	s := &b.slots[i]
+	if last, ok := s.credited[o.ID]; ok {
+		s.credits.ints(i, -1)
+		s.credits.outcome(b.sc.setup.Scenario, &last)
 	}
-	b.credits.ints(i, 1)
-	b.credits.outcome(b.sc.setup.Scenario, o)
+	s.credits.ints(i, 1)
+	s.credits.outcome(b.sc.setup.Scenario, o)
 }
 
 // State returns a part of environment i's state, by its place in Summary.State, or the Credits. The
 // environment must have been reset. The slice is reused.
 func (b *Batch) State(i, part int) []byte {
-	if part == Credits {
-		return b.credits
-	}
 	b.scratch = b.scratch[:0]
-	b.slots[i].state(&b.scratch, part)
+	if part != Credits {
+		b.slots[i].state(&b.scratch, part)
+		return b.scratch
+	}
+	for i := range b.slots {
+		b.scratch = append(b.scratch, b.slots[i].credits...)
+	}
 	return b.scratch
 }

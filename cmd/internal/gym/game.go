@@ -10,7 +10,9 @@ type game interface {
 	// describe fills in the model's part of a summary.
 	describe(*Summary)
 	// newQueue returns one whose users are those of a part of the scenario.
-	newQueue(part *env.Scenario, graphView bool) (queue, error)
+	newQueue(part *env.Scenario, o BatchOptions) (queue, error)
+	// leastGroup is how many queues take long enough to be worth a core of their own, or 0 if none do.
+	leastGroup() int
 	replay(replay) model.Policy
 }
 
@@ -36,7 +38,7 @@ type statePart[State any] struct {
 	write func(*records, *env.Scenario, State)
 }
 
-// newGame is called for each batch, as the queues of one game share its memory.
+// newGame is called for each group of queues, as those of one game share its memory.
 func (sc *Scenario) newGame() game {
 	if grants, ok := sc.setup.Model().(model.Grants); ok {
 		return newGrantGame(sc.setup.Scenario, grants)

@@ -36,12 +36,14 @@ func (g *grantGame) describe(s *Summary) {
 	s.Actions, s.Info, s.State = g.sc.Actions(), columns("user graph behind", "wait response"), grantParts
 }
 
-func (g *grantGame) newQueue(part *env.Scenario, graphView bool) (queue, error) {
-	if graphView {
+func (g *grantGame) newQueue(part *env.Scenario, o BatchOptions) (queue, error) {
+	if o.GraphView {
 		return nil, errors.New("the graph view needs the task model; with grants, scenario.graph gives a user's graph")
 	}
 	return &grantQueue{grantGame: g, env: part.NewEnv()}, nil
 }
+
+func (*grantGame) leastGroup() int { return 0 }
 
 func (g *grantGame) view(p *env.Profile) *view {
 	if v := g.views[p]; v != nil {

@@ -2,6 +2,7 @@ package gym
 
 import (
 	"io"
+	"math/rand/v2"
 	"reflect"
 	"testing"
 
@@ -131,5 +132,28 @@ func TestAClusterHasNoLocalBaseline(t *testing.T) {
 		if _, err := sc.Rehearse(Comparison{Policies: []Recording{{Name: "local"}}, Episodes: 1}); (err != nil) != hasLocal {
 			t.Errorf("%s: %v", preset, err)
 		}
+	}
+}
+
+// BenchmarkTaskVector gives the time of one queue's step among 64, which is mostly spent on reaching memory.
+func BenchmarkTaskVector(b *testing.B) {
+	const n = 64
+	sc, err := Open(b.Context(), Source{Layers: settings.Layers{Preset: "tasks"}}, console.New(io.Discard))
+	if err != nil {
+		b.Fatal(err)
+	}
+	s, random := sc.Summary(), rand.New(rand.NewPCG(1, 1))
+	batch, err := sc.NewBatch(BatchOptions{Phase: env.Training}, Buffers{make([]int64, n), make([]float32, n*s.Inputs), make([]bool, n*s.Actions), make([]float64, n*s.Facts)})
+	for i := 0; i < n && err == nil; i++ {
+		err = batch.Reset(i, uint64(i), 0)
+	}
+	for step := 0; step < b.N && err == nil; step += n {
+		for i := range batch.Actions {
+			batch.Actions[i] = random.Int64N(2)
+		}
+		err = batch.Step()
+	}
+	if err != nil {
+		b.Fatal(err)
 	}
 }

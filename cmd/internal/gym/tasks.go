@@ -15,10 +15,11 @@ type taskGame struct {
 	inputs int
 	view   tasks.GraphView
 	choice bool
+	first  *tasks.Env // of its queues
 }
 
 func newTaskGame(sc *env.Scenario) *taskGame {
-	return &taskGame{sc, tasks.TaskInputs + (len(sc.Sites())+1)*tasks.OptionInputs, tasks.NewGraphView(sc), tasks.HasChoice(sc)}
+	return &taskGame{sc, tasks.TaskInputs + (len(sc.Sites())+1)*tasks.OptionInputs, tasks.NewGraphView(sc), tasks.HasChoice(sc), nil}
 }
 
 func (g *taskGame) describe(s *Summary) {
@@ -26,22 +27,28 @@ func (g *taskGame) describe(s *Summary) {
 	s.Actions, s.Info, s.State = len(g.sc.Sites())+1, columns("user graph task step", ""), taskParts
 }
 
-func (g *taskGame) newQueue(part *env.Scenario, graphView bool) (queue, error) {
+func (g *taskGame) newQueue(part *env.Scenario, o BatchOptions) (queue, error) {
 	if !g.choice {
 		return nil, errors.New("no task has a choice of place, so there is nothing to decide or learn; " +
 			"add a site, or let tasks choose with platform.placement, or score the rules alone with evaluate(scenario, {})")
 	}
-	e, err := tasks.NewEnv(part)
-	return &taskQueue{taskGame: g, env: e, graphView: graphView}, err
+	if g.first != nil {
+		return &taskQueue{taskGame: g, env: g.first.Twin(), options: o}, nil
+	}
+	var err error
+	g.first, err = tasks.NewEnv(part)
+	return &taskQueue{taskGame: g, env: g.first, options: o}, err
 }
+
+func (*taskGame) leastGroup() int { return 32 }
 
 type taskQueue struct {
 	*taskGame
-	env       *tasks.Env
-	now       *tasks.State
-	graphView bool
-	steps     int
-	last      env.Outcome
+	env     *tasks.Env
+	now     *tasks.State
+	options BatchOptions
+	steps   int
+	last    env.Outcome
 }
 
 func (q *taskQueue) reset(seed env.Seed) bool {
@@ -59,8 +66,11 @@ func allowed(s *tasks.State, action int) int {
 }
 
 func (q *taskQueue) step(action int) (reward float64, terminated, truncated bool, _ error) {
-	action, options := allowed(q.now, action), q.now.Options()
-	q.last = q.now.Expected(&options[action-options[0].Action])
+	action = allowed(q.now, action)
+	if q.options.OwnReward {
+		options := q.now.Options()
+		q.last = q.now.Expected(&options[action-options[0].Action])
+	}
 	q.now, reward, terminated, truncated = q.env.Step(action)
 	q.steps++
 	return reward, terminated, truncated, q.env.Err()
@@ -68,7 +78,7 @@ func (q *taskQueue) step(action int) (reward float64, terminated, truncated bool
 
 func (q *taskQueue) show(observation []float32, mask []bool, info []float64) {
 	q.now.Observe(observation[:q.inputs])
-	if q.graphView {
+	if q.options.GraphView {
 		q.view.Observe(q.now, observation[q.inputs:])
 	}
 	// After the last step any action will do, and a masked choice needs at least one.
