@@ -2,7 +2,7 @@
 
 Prints a Markdown table and the settings. Like allot train, each run keeps the weights that do best
 on the validation users. Nothing is chosen on the evaluation users. With --train-allot the table also
-has the seconds until each agent's validation first beats the tuned rule.
+has the seconds until each agent's validation first beats the best rule.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import copy
 import math
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
@@ -24,7 +24,7 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import allot_gym
-from sb3_timing import RULE, Training, rule_response, train_allot
+from sb3_timing import Training, rule_cost, train_allot
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Recipe:
     algorithm: type[BaseAlgorithm]
     envs: int
     learning_rate: float  # falls to a hundredth of this
-    max_queue: int  # ends a training episode; exploring would else fill them with hopeless queues
+    max_queue: int | str  # ends a training episode; exploring would else fill them with hopeless queues
     reward_scale: float
     keywords: dict[str, Any]
 
@@ -66,34 +66,48 @@ RECIPES = {
         keywords={"gamma": 0.95, "gae_lambda": 0.8, "n_steps": 125, "batch_size": 250, "n_epochs": 10},
     ),
 }
+TASK_RECIPES = {
+    "sb3-dqn": replace(RECIPES["sb3-dqn"], max_queue="auto", reward_scale=10),
+    "sb3-ppo": replace(RECIPES["sb3-ppo"], max_queue="auto", reward_scale=3),
+}
 HIDDEN = [64, 64]
 VALIDATIONS = 20
 
 
 class Centred(gymnasium.Wrapper[np.ndarray, np.int64, np.ndarray, np.int64]):
-    """Adds the head graph's mean cost to the reward, and measures the sum in the scenario's time scale.
+    """Adds each user's usual cost to the reward, and measures the sum in the scenario's time scale.
 
-    No action changes which graphs come, so the best policy stays the same, while the reward loses
-    the noise of the draw.
+    That is its graph's mean cost over the grants, or in the task model its bound. No action changes
+    which graphs come, so the best policy stays the same, while the reward loses the noise of the draw.
     """
 
     def __init__(self, scenario: allot_gym.Scenario, scale: float) -> None:
         super().__init__(allot_gym.AllotEnv(scenario))
-        self.costs = [float(scenario.graph(i).cost.mean()) for i in range(len(scenario.graph_names))]
-        self.factor = scale / scenario.time_scale
-        self.head = 0
+        self.factor, self.tasks = scale / scenario.time_scale, scenario.model == "tasks"
+        graphs = [] if self.tasks else map(scenario.graph, range(len(scenario.graph_names)))
+        self.costs = [float(graph.cost.mean()) for graph in graphs]
+        self.latest, self.owed = -1, 0.0
 
     def reset(self, **keywords: Any) -> tuple[np.ndarray, dict[str, Any]]:
         observation, info = self.env.reset(**keywords)
-        self.head = info["graph"]
+        self.latest = -1
+        self.owed = self.usual_cost(info)
         return observation, {}
 
     def step(self, action: np.int64) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        centred = (float(reward) + self.costs[self.head]) * self.factor
-        self.head = info["graph"]
+        centred, self.owed = float(reward) + self.owed, self.usual_cost(info)
+        if self.tasks:  # a user costs from its arrival, and not only from its first decision
+            centred, self.owed = centred + self.owed, 0
         # No info, as Stable-Baselines3 would spend time on a deep copy of it.
-        return observation, centred, terminated, truncated, {}
+        return observation, centred * self.factor, terminated, truncated, {}
+
+    def usual_cost(self, info: dict[str, Any]) -> float:
+        """Return that of the user to decide for, or 0 if it has been counted."""
+        if info["user"] <= self.latest:
+            return 0
+        self.latest = info["user"]
+        return float(self.env.state.head()["bound"]) if self.tasks else self.costs[info["graph"]]
 
 
 def greedy(model: BaseAlgorithm) -> allot_gym.Policy:
@@ -112,8 +126,7 @@ class KeepBest(BaseCallback):
 
     def __init__(self, scenario: allot_gym.Scenario, steps: int, validations: int) -> None:
         super().__init__()
-        self.envs = allot_gym.AllotVectorEnv(validation_episodes(scenario), scenario, phase="validation")
-        self.warmup = yaml.safe_load(scenario.yaml)["episode"]["warmup"]
+        self.scenario = scenario
         self.began = time.perf_counter()
         self.log: list[tuple[float, float]] = []
         self.steps, self.interval = steps, steps / validations
@@ -132,26 +145,18 @@ class KeepBest(BaseCallback):
         self.model.policy.load_state_dict(self.weights)
 
     def validate(self) -> None:
-        policy, responses, over = greedy(self.model), [], False
-        for episode, only in enumerate(np.eye(self.envs.num_envs, dtype=bool)):
-            options = {"episode": episode, "reset_mask": only}
-            observations, infos = self.envs.reset(seed=[0] * len(only), options=options)
-        while not over:
-            observations, _, _, truncated, infos = self.envs.step(policy(observations, infos))
-            responses.append(infos["response"])
-            over = truncated.all()
-        response = float(np.mean(responses[self.warmup :]))
-        self.log.append((time.perf_counter() - self.began, response))
-        print(f"step {self.num_timesteps}: mean response {response:.4f} on validation", file=sys.stderr)
-        if response < self.best:
-            self.best, self.weights = response, copy.deepcopy(self.model.policy.state_dict())
+        cost = allot_gym.validate(self.scenario, greedy(self.model), batched=True)["mean_cost"]
+        self.log.append((time.perf_counter() - self.began, cost))
+        print(f"step {self.num_timesteps}: mean cost {cost:.4f} on validation", file=sys.stderr)
+        if cost < self.best:
+            self.best, self.weights = cost, copy.deepcopy(self.model.policy.state_dict())
 
 
 def train(
     recipe: Recipe, source: dict[str, Any], steps: int, seed: int, validations: int
 ) -> tuple[BaseAlgorithm, Training]:
     episode = {"max_queue": recipe.max_queue, "rules": "standard"}  # the reward that the score sums up
-    scenario = allot_gym.Scenario(**source, settings={"episode": episode})
+    scenario = allot_gym.Scenario(**source | {"settings": source["settings"] | {"episode": episode}})
     model = recipe.algorithm(
         "MlpPolicy",
         DummyVecEnv([lambda: Centred(scenario, recipe.reward_scale)] * recipe.envs),
@@ -167,15 +172,22 @@ def train(
 
 
 def print_table(report: allot_gym.Report, trained: dict[str, Training], to_beat: float | None) -> None:
-    columns = ["mean response", "95% interval", f"against {RULE}", "steps", "wall time"]
+    rule, weighted = report.data["rival"], report.data["energy_weight"] or report.data["miss_weight"]
+    columns = [
+        "mean cost" if weighted else "mean response",
+        "95% interval",
+        f"against {rule}",
+        "steps",
+        "wall time",
+    ]
     if to_beat is not None:
-        columns.append(f"beats {RULE} after")
+        columns.append(f"beats {rule} after")
     print("| policy |", " | ".join(columns), "|")
     print("|---|" + "--:|" * len(columns))
-    rival = report[RULE]["mean_response"]
+    rival = report[rule]["mean_cost"]
     for row in report.data["policies"]:
-        name, mean = row["name"], row["mean_response"]
-        interval = "{:.3f} to {:.3f}".format(*row["ci95"]) if row["ci95"] else ""
+        name, mean = row["name"], row["mean_cost"]
+        interval = "{:.3f} to {:.3f}".format(*row["cost_ci95"]) if row["cost_ci95"] else ""
         cells = [f"{mean:.3f}", interval, f"{mean / rival - 1:+.1%}"]
         if name in trained:
             cells += [f"{trained[name].steps:,}", f"{trained[name].seconds:.1f} s"]
@@ -184,16 +196,17 @@ def print_table(report: allot_gym.Report, trained: dict[str, Training], to_beat:
         print(f"| {name} |", " | ".join(cells + [""] * (len(columns) - len(cells))), "|")
 
 
-def print_settings(report: allot_gym.Report, names: list[str], validations: int, episodes: int) -> None:
+def print_settings(
+    report: allot_gym.Report, recipes: dict[str, Recipe], validations: int, episodes: int
+) -> None:
     print(
         f"\nScored on {report.data['episodes']} episodes of {report.data['users']} users. "
         f"Stable-Baselines3 {stable_baselines3.__version__} on one thread, hidden layers {HIDDEN}, no mask. "
-        "The reward is centred on the head graph's mean cost and divided by the scenario's time scale. "
+        "The reward is centred on each user's usual cost and divided by the scenario's time scale. "
         f"The weights are the best of {validations} validations of {episodes} episodes, "
         "which count in the wall time.\n"
     )
-    for name in names:
-        recipe = RECIPES[name]
+    for name, recipe in recipes.items():
         keywords = ", ".join(f"`{key}={value}`" for key, value in recipe.keywords.items())
         print(
             f"- {name}: {recipe.envs} environments, training episodes cut at a queue of {recipe.max_queue}, "
@@ -208,6 +221,7 @@ def allot_flags(args: argparse.Namespace) -> list[str]:
         f"--{name}={getattr(args, name)}" for name in ("preset", "config", "steps") if getattr(args, name)
     ]
     flags += [f"--graphs={path}" for path in args.graphs or []]
+    flags += [f"--set={setting}" for setting in args.set]
     return [
         *flags,
         f"--set=train.validations={args.validations}",
@@ -220,6 +234,7 @@ def main() -> None:
     parser.add_argument("--preset")
     parser.add_argument("--config", help="the scenario's YAML file")
     parser.add_argument("--graphs", action="append")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     parser.add_argument("--steps", type=int, default=400_000)
     parser.add_argument("--seed", type=int, action="append", help="of training (repeatable; default 1)")
     parser.add_argument("--only", choices=RECIPES, help="train this one alone")
@@ -228,34 +243,41 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=100, help="of the evaluation")
     parser.add_argument("--validations", type=int, default=VALIDATIONS)
     args = parser.parse_args()
-    source = {"preset": args.preset, "config": args.config, "graphs": args.graphs}
-    names, seeds = [args.only] if args.only else list(RECIPES), args.seed or [1]
-    scenario = allot_gym.Scenario(**source)
-    runs = args.run or []
+    settings = dict(setting.split("=", 1) for setting in args.set)
+    source = {"preset": args.preset, "config": args.config, "graphs": args.graphs, "settings": settings}
+    scenario, seeds, runs = allot_gym.Scenario(**source), args.seed or [1], args.run or []
+    recipes, rules, levels = (
+        RECIPES,
+        ["adaptive-price", "best-fixed"],
+        ["adaptive-price", "static-price", "best-fixed"],
+    )
+    if scenario.model == "tasks":
+        recipes, rules, levels = TASK_RECIPES, None, None  # the usual ones
+    if args.only:
+        recipes = {args.only: recipes[args.only]}
     # A wrong path fails now, not after training, and tuning the rules counts in nobody's time.
-    allot_gym.evaluate(scenario, {}, episodes=1, runs=runs, baselines=[RULE, "static-price", "best-fixed"])
+    allot_gym.evaluate(scenario, {}, episodes=1, runs=runs, baselines=levels)
 
-    own, to_beat = None, None
+    own = None
     if args.train_allot:
-        own, to_beat = train_allot(allot_flags(args), args.train_allot), rule_response(args.train_allot)
-        runs = [args.train_allot, *runs]
+        own, runs = train_allot(allot_flags(args), args.train_allot), [args.train_allot, *runs]
 
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     policies, trained = {}, {}
-    for name in names:
+    for name, recipe in recipes.items():
         for seed in seeds:
             label = name if len(seeds) == 1 else f"{name}, seed {seed}"
             print(f"training {label}", file=sys.stderr)
-            model, trained[label] = train(RECIPES[name], source, args.steps, seed, args.validations)
+            model, trained[label] = train(recipe, source, args.steps, seed, args.validations)
             policies[label] = greedy(model)
     report = allot_gym.evaluate(
-        scenario, policies, runs=runs, baselines=[RULE, "best-fixed"], episodes=args.episodes, batched=True
+        scenario, policies, runs=runs, baselines=rules, episodes=args.episodes, batched=True
     )
     if own:  # the first run's row follows those of the policies
         trained[report.data["policies"][len(policies)]["name"]] = own
-    print_table(report, trained, to_beat)
-    print_settings(report, names, args.validations, validation_episodes(scenario))
+    print_table(report, trained, rule_cost(args.train_allot, report.data["rival"]) if own else None)
+    print_settings(report, recipes, args.validations, validation_episodes(scenario))
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
 It has one thread, and the hidden layers, batch and update ratio that allot config prints for the
 preset. All else favours it: the environment costs nothing, replay is uniform, targets are not
 Double, nothing is logged or validated, and the clock starts after imports, set-up and the first updates.
+With --play it learns on the preset's Allot-v0 instead, with that observation and those actions.
 """
 
 import argparse
+import math
 import subprocess
 import time
 from typing import Any
@@ -16,6 +18,8 @@ import torch
 import yaml
 from stable_baselines3 import DQN
 from stable_baselines3.common.vec_env import DummyVecEnv
+
+from allot_gym.sb3 import AllotVecEnv
 
 EPISODE = 1000
 
@@ -50,20 +54,28 @@ def main() -> None:
     parser.add_argument("--preset", default="default", help="whose agent to imitate")
     parser.add_argument("--inputs", type=int, default=32, help="the price head has 32, and 34 on arrival")
     parser.add_argument("--actions", type=int, default=8, help="the price head has 14, and 20 on arrival")
+    parser.add_argument("--play", type=int, metavar="N", help="learn on so many queues of the preset")
     parser.add_argument("--cpu-time", action="store_true", help="count CPU time, for a busy machine")
     args = parser.parse_args()
     clock = time.process_time if args.cpu_time else time.perf_counter
     agent = yaml.safe_load(subprocess.check_output(["allot", "config", "--preset", args.preset]))["agent"]
 
+    if args.play:
+        envs = AllotVecEnv(args.play, preset=args.preset)
+    else:
+        envs = DummyVecEnv([lambda: FreeEnv(args.inputs, args.actions)])  # spares it the Monitor wrapper
+    # It counts train_freq in steps of all queues together.
+    every = math.lcm(agent["learn_every"], envs.num_envs)
+
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     model = DQN(
         "MlpPolicy",
-        DummyVecEnv([lambda: FreeEnv(args.inputs, args.actions)]),  # spares it the Monitor wrapper
+        envs,
         policy_kwargs={"net_arch": agent["hidden"]},
         batch_size=agent["batch"],
-        train_freq=agent["learn_every"],
-        gradient_steps=agent["updates"],
+        train_freq=every // envs.num_envs,
+        gradient_steps=agent["updates"] * every // agent["learn_every"],
         learning_starts=agent["learn_start"],
         buffer_size=2**17,
         target_update_interval=200 * agent["learn_every"],

@@ -10,17 +10,15 @@ from pathlib import Path
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-RULE = "adaptive-price"
-
 
 @dataclass(frozen=True)
 class Training:
     steps: int
     seconds: float
-    validations: list[tuple[float, float]]  # the seconds since the start, and the mean response
+    validations: list[tuple[float, float]]  # the seconds since the start, and the mean cost
 
-    def time_to_beat(self, response: float) -> str:
-        return next((f"{seconds:.1f} s" for seconds, own in self.validations if own < response), "never")
+    def time_to_beat(self, cost: float) -> str:
+        return next((f"{seconds:.1f} s" for seconds, own in self.validations if own < cost), "never")
 
 
 def train_allot(flags: list[str], folder: str) -> Training:
@@ -31,12 +29,12 @@ def train_allot(flags: list[str], folder: str) -> Training:
     began = time.time()
     command = ["allot", "train", *flags, "--out", folder]
     subprocess.run(command, check=True, stdout=sys.stderr, env=os.environ | {"GOMAXPROCS": "1"})
-    events = EventAccumulator(folder).Reload().Scalars("validation/mean_response")
+    events = EventAccumulator(folder).Reload().Scalars("validation/mean_cost")
     validations = [(event.wall_time - began, event.value) for event in events]
     return Training(events[-1].step, validations[-1][0], validations)
 
 
-def rule_response(folder: str) -> float:
-    """Return the tuned rule's mean response on a run's validation users."""
-    levels = json.loads(Path(folder, "baselines.json").read_text())
-    return next(level["mean_response"] for level in levels if level["name"] == RULE)
+def rule_cost(folder: str, rule: str) -> float:
+    """Return a rule's mean cost on a run's validation users."""
+    levels = {level["name"]: level for level in json.loads(Path(folder, "baselines.json").read_text())}
+    return levels[rule]["mean_cost"]

@@ -39,7 +39,10 @@ def test_simpy_agrees_with_allot(config: Path, tmp_path: Path) -> None:
 
 def test_the_speed_scripts_print_their_figures(config: Path) -> None:
     assert set(figures(script("gym_speed.py", "--config", config, "--steps=500"))) == {"single", "vector"}
-    assert float(script("sb3_speed.py", "--preset=booking", "--steps=200", "--rounds=1")) > 0
+    assert float(script("sb3_speed.py", "--preset=tasks", "--play=8", "--steps=200", "--rounds=1")) > 0
+    assert (
+        figures(script("gym_speed.py", "--preset=tasks", "--observation=graph", "--steps=500"))["vector"] > 0
+    )
 
 
 def test_sb3_results_prints_a_row_for_each_policy(config: Path, run: Path) -> None:
