@@ -6,7 +6,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
+
 	"strings"
+
+	"gonum.org/v1/plot"
 )
 
 // Options are the choices that figures of policies have in common. All may be left out.
@@ -20,6 +24,8 @@ type Options struct {
 	Agents []string
 	// Intervals says in the legend what the bars are, such as "95% interval over 100 episodes".
 	Intervals string
+	// BoundsNote says in the legend what the bounds assume, where that is not one grant per user.
+	BoundsNote string
 	// Note ends the legend.
 	Note string
 	// Reach is how many times the best value another may be, and still lie on the scale.
@@ -32,6 +38,8 @@ type Axis struct {
 	Label    string
 	Min, Max *float64
 	Log      bool
+	// Ticks has texts by value. An axis of names keeps its others, and one of numbers has only these.
+	Ticks map[string]string
 }
 
 // styles begins a figure's styles with those of the agents.
@@ -62,7 +70,7 @@ func (f *Figure) finish() (*Figure, error) {
 		}
 	}
 	if slices.Contains(f.policies, hindsightName) {
-		f.addEntry(entry{name: "bounds assume one grant per user"})
+		f.addEntry(entry{name: cmp.Or(f.options.BoundsNote, "bounds assume one grant per user")})
 	}
 	if f.options.Note != "" {
 		f.addEntry(entry{name: f.options.Note})
@@ -77,6 +85,31 @@ func (f *Figure) finish() (*Figure, error) {
 // can set the ends of a logarithmic axis.
 func (f *Figure) choose(c Axis, a axis, values []float64) axis {
 	a.label = cmp.Or(c.Label, a.label)
+	a = f.chooseScale(c, a, values)
+	if len(c.Ticks) == 0 {
+		return a
+	}
+	own := a.ticks
+	a.ticks = nil
+	if a.names {
+		a.ticks = slices.Clone(own)
+	}
+	for _, value := range slices.Sorted(maps.Keys(c.Ticks)) {
+		named := slices.IndexFunc(own, func(t plot.Tick) bool { return t.Label == value })
+		switch x, err := strconv.ParseFloat(value, 64); {
+		case a.names && named >= 0:
+			a.ticks[named].Label = c.Ticks[value]
+		case !a.names && err == nil && a.has(x):
+			a.ticks = append(a.ticks, plot.Tick{Value: x, Label: c.Ticks[value]})
+		case a.names || err != nil:
+			f.err = cmp.Or(f.err, fmt.Errorf("the axis %q has no value %q to label", a.label, value))
+		}
+	}
+	slices.SortStableFunc(a.ticks, func(s, t plot.Tick) int { return cmp.Compare(s.Value, t.Value) })
+	return a
+}
+
+func (f *Figure) chooseScale(c Axis, a axis, values []float64) axis {
 	if c.Min == nil && c.Max == nil && !c.Log {
 		return a
 	}

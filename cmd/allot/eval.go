@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +24,7 @@ type evalOptions struct {
 	loads                                      numbers
 	usersCSV, tasksCSV                         string
 	json, csv, markdown, latex, grants, singly bool
-	labels                                     map[string]string
+	look                                       results.Look
 }
 
 func newEval(s streams) *cobra.Command {
@@ -59,7 +58,7 @@ A saved score is the JSON file that the Python package writes for an agent of yo
 	flags.BoolVar(&o.csv, "csv", false, "print CSV, a row for each policy")
 	flags.BoolVar(&o.markdown, "markdown", false, "print Markdown")
 	flags.BoolVar(&o.latex, "latex", false, "print LaTeX tables for booktabs, with the best in bold")
-	flags.Func("label", "with --latex, "+labelHelp, setLabel(&o.labels))
+	addLook(cmd, &o.look)
 	flags.BoolVar(&o.singly, "singly", false, "give each seed a row, as JSON and CSV always do")
 	flags.BoolVar(&o.grants, "grants", false, "list every policy's grants, not only the agent's most chosen")
 	flags.StringVar(&o.usersCSV, "users-csv", "", "write a row for each policy and user to `FILE`")
@@ -72,8 +71,8 @@ func (o *evalOptions) check() error {
 	switch {
 	case len(formats) > 1:
 		return usagef("give only one of --json, --csv, --markdown and --latex")
-	case o.labels != nil && !o.latex:
-		return usagef("--label goes with --latex")
+	case o.look.Chosen() && (o.json || o.csv):
+		return usagef("--label, --column and --no-bounds go with a table, not with --json or --csv")
 	case o.usersCSV+o.tasksCSV != "" && len(o.loads) > 1:
 		return usagef("--users-csv and --tasks-csv take one --load at a time")
 	case o.usersCSV != "" && filepath.Clean(o.usersCSV) == filepath.Clean(o.tasksCSV):
@@ -124,9 +123,9 @@ func (o *evalOptions) write(w io.Writer, reports []*results.Report) error {
 		for i, r := range reports {
 			reports[i] = r.Shown(o.singly)
 		}
-		return results.WriteLaTeX(w, reports, o.labels)
+		return results.WriteLaTeX(w, reports, o.look)
 	}
-	layout := results.Layout{Markdown: o.markdown, Singly: o.singly, Grants: func(row results.Row) int {
+	layout := results.Layout{Look: o.look, Markdown: o.markdown, Singly: o.singly, Grants: func(row results.Row) int {
 		const mostChosen = 6
 		if o.grants {
 			return len(row.Grants)
@@ -135,12 +134,7 @@ func (o *evalOptions) write(w io.Writer, reports []*results.Report) error {
 		}
 		return 0
 	}}
-	texts := make([]string, len(reports))
-	for i, r := range reports {
-		texts[i] = r.Text(layout)
-	}
-	_, err := io.WriteString(w, strings.Join(texts, "\n"))
-	return err
+	return results.WriteText(w, reports, layout)
 }
 
 // scoreToFiles writes the files of users and of tasks as it scores.

@@ -43,10 +43,10 @@ const (
 	scenarioFlagNames = "preset config graphs set"
 	scoreFlagNames    = scenarioFlagNames + " policy episodes seed"
 
-	curvesFlagNames       = "policy singly panel" + lookFlagNames
-	compareFlagNames      = scoreFlagNames + " singly metric" + xFlagNames
+	curvesFlagNames       = "policy singly panel no-bounds" + lookFlagNames
+	compareFlagNames      = scoreFlagNames + " singly metric no-bounds panel-label" + xFlagNames
 	distributionFlagNames = scoreFlagNames + " singly" + xFlagNames
-	loadFlagNames         = scoreFlagNames + " singly metric load" + lookFlagNames
+	loadFlagNames         = scoreFlagNames + " singly metric load no-bounds panel-label" + lookFlagNames
 )
 
 var plotKinds = []plotKind{
@@ -61,7 +61,7 @@ var plotKinds = []plotKind{
 	{name: "tasks", flags: scenarioFlagNames + " policy seed episode from until time-unit", draw: (*plotOptions).tasks},
 	{name: "prices", flags: scenarioFlagNames + " seed episode time-unit", draw: (*plotOptions).prices},
 
-	{name: "sweep", ofSweep: true, saved: true, flags: "by policy metric" + lookFlagNames, draw: (*plotOptions).againstSetting},
+	{name: "sweep", ofSweep: true, saved: true, flags: "by policy metric no-bounds panel-label" + lookFlagNames, draw: (*plotOptions).againstSetting},
 	{name: "curves", ofSweep: true, flags: curvesFlagNames, draw: (*plotOptions).curves},
 	{name: "compare", ofSweep: true, saved: true, flags: compareFlagNames, draw: ofScores(report.Style.Compare)},
 	{name: "distribution", ofSweep: true, saved: true, flags: distributionFlagNames, draw: ofScores(report.Style.Distribution)},

@@ -15,8 +15,8 @@ import (
 
 // The flags that change a figure's look, as plotKinds names them.
 const (
-	xFlagNames    = " time-unit title label x-label x-min x-max log-x"
-	lookFlagNames = xFlagNames + " y-label y-min y-max log-y"
+	xFlagNames    = " time-unit title label x-label x-min x-max log-x x-tick"
+	lookFlagNames = xFlagNames + " y-label y-min y-max log-y y-tick"
 )
 
 func (o *plotOptions) addStyle(cmd *cobra.Command) {
@@ -27,8 +27,11 @@ func (o *plotOptions) addStyle(cmd *cobra.Command) {
 	flags.StringVar(&st.TimeUnit, "time-unit", "", "call the unit of time `NAME`, such as s; the numbers stay the same")
 	flags.StringVar(&st.Options.Title, "title", "", "put `TEXT` above the figure")
 	flags.Func("label", labelHelp, setLabel(&st.Options.Labels))
+	flags.Func("panel-label", "compare, load, sweep: give a scenario's panel another title"+columnHelp, addLabel(&st.PanelLabels))
+	flags.BoolVar(&st.NoBounds, "no-bounds", false, "leave out the bounds")
 	for name, axis := range map[string]*plots.Axis{"x": &st.Options.X, "y": &st.Options.Y} {
 		flags.StringVar(&axis.Label, name+"-label", "", "put `TEXT` on the "+name+" axis")
+		flags.Func(name+"-tick", "label a tick of the "+name+" axis, as `VALUE=TEXT` (repeatable)", setTick(&axis.Ticks))
 		flags.Func(name+"-min", "begin the "+name+" axis at `NUMBER`", setEnd(&axis.Min))
 		flags.Func(name+"-max", "end the "+name+" axis at `NUMBER`", setEnd(&axis.Max))
 		flags.BoolVar(&axis.Log, "log-"+name, false, "make the "+name+" axis logarithmic")
@@ -82,21 +85,4 @@ func addMetric(cmd *cobra.Command, m *results.Metric, use string) {
 		return nil
 	})
 	_ = cmd.RegisterFlagCompletionFunc("metric", cobra.FixedCompletions(results.Metrics(), cobra.ShellCompDirectiveNoFileComp))
-}
-
-const labelHelp = "show a policy under another name, as `NAME=TEXT` (repeatable)"
-
-// setLabel reads NAME=TEXT. A name may hold = itself, so the last one parts them.
-func setLabel(labels *map[string]string) func(string) error {
-	return func(text string) error {
-		i := strings.LastIndex(text, "=")
-		if i < 1 || i == len(text)-1 {
-			return errors.New("expected NAME=TEXT, as in best-fixed=Static")
-		}
-		if *labels == nil {
-			*labels = map[string]string{}
-		}
-		(*labels)[text[:i]] = text[i+1:]
-		return nil
-	}
 }

@@ -18,7 +18,7 @@ import (
 type sweepStatusOptions struct {
 	markdown, latex bool
 	metric          results.Metric
-	labels          map[string]string
+	look            results.Look
 }
 
 func newSweepStatus(s streams) *cobra.Command {
@@ -39,7 +39,7 @@ a column for each scenario. Saved scores can join that table.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&o.markdown, "markdown", false, "print a Markdown table")
 	flags.BoolVar(&o.latex, "latex", false, "print a LaTeX table for booktabs, with the best in bold")
-	flags.Func("label", "in that table, "+labelHelp, setLabel(&o.labels))
+	addLook(cmd, &o.look)
 	addMetric(cmd, &o.metric, "in that table, give")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "latex")
 	return cmd
@@ -55,8 +55,8 @@ func (o *sweepStatusOptions) run(ctx context.Context, s streams, paths []string)
 		return usagef("name the sweep's folder")
 	case len(dirs) > 1:
 		return usagef("unexpected argument %q", dirs[1])
-	case !forPaper && (len(saved) > 0 || o.labels != nil || o.metric != ""):
-		return usagef("saved scores, --metric and --label go with --latex or --markdown")
+	case !forPaper && (len(saved) > 0 || o.look.Chosen() || o.metric != ""):
+		return usagef("saved scores, --metric, --label, --column and --no-bounds go with --latex or --markdown")
 	}
 	dir := dirs[0]
 	study, err := sweep.Open(dir)
@@ -99,7 +99,7 @@ func (o *sweepStatusOptions) writeTable(s streams, dir string, saved run.SavedSc
 	if err != nil {
 		return err
 	}
-	return across.Write(s.out, o.latex, o.labels)
+	return across.Write(s.out, o.latex, o.look)
 }
 
 func writeRuns(s streams, runs []sweep.Status) error {

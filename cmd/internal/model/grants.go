@@ -50,6 +50,7 @@ var grantFacts = Facts{
 	Places: "users", Figures: []string{"learned", "episode", "calendar"},
 	BoundName:   "fluid bound",
 	BoundLegend: "The bounds hold for policies that reserve one grant for each user.",
+	Credit:      "With grants, the placement of the tasks is the planner's, for agents and baselines alike; a policy chooses only the grant.",
 	BoundClaim:  "in the long run no policy that reserves one grant for each user gets below",
 }
 

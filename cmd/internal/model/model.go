@@ -59,6 +59,7 @@ type Facts struct {
 	BoundName   string // in a paper's table
 	BoundLegend string // a sentence for that table's caption
 	BoundClaim  string // what the bound means, in words that its value ends
+	Credit      string // a sentence for every table on what is not the policies' doing, if anything
 }
 
 // Bounds are mean costs that no policy is below. One that a model lacks is NaN.

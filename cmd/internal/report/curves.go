@@ -96,7 +96,7 @@ func (st Style) training(levels []run.Level, recipes ...settings.Settings) plots
 	t := plots.Training{TimeUnit: st.TimeUnit, Panels: st.Panels, Options: st.Options}
 	t.ByCost = slices.ContainsFunc(recipes, func(s settings.Settings) bool { return s.Env.Objective.MissWeight > 0 })
 	for _, l := range levels {
-		if l.Name != "bound" && !st.shows(l.Name) {
+		if l.Name == "bound" && st.NoBounds || l.Name != "bound" && !st.shows(l.Name) {
 			continue
 		}
 		if t.ByCost {

@@ -68,7 +68,7 @@ func TestEpisodeAgreesWithItsUsers(t *testing.T) {
 }
 
 func cell(values []string, costs ...float64) sweep.Cell {
-	c := sweep.Cell{Values: values, Runs: []sweep.Run{{}}} // one seed is not done
+	c := sweep.Cell{Values: values, Shown: values, Runs: []sweep.Run{{}}} // one seed is not done
 	for _, cost := range costs {
 		c.Runs = append(c.Runs, sweep.Run{Report: &results.Report{Bound: 1, Policies: []results.Row{
 			{Name: "dqn", Kind: policies.Agent, Cost: cost},

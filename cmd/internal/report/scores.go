@@ -16,19 +16,24 @@ func (st Style) Compare(reports ...*results.Report) (*plots.Figure, error) {
 		return nil, err
 	}
 	var all []plots.Comparison
+	var panels []string
 	options := st.markOtherRules(st.options(reports...), reports)
 	for _, r := range reports {
-		c := plots.Comparison{Quantity: st.Metric.Name(r), TimeUnit: st.unit(), Panel: r.Scenario, Options: options}
+		c := plots.Comparison{Quantity: st.Metric.Name(r), TimeUnit: st.unit(), Panel: st.PanelLabels.Of(r.Scenario), Options: options}
+		panels = append(panels, r.Scenario)
 		if len(reports) > 1 {
 			c.Load = float64(r.Load)
 		}
-		if st.Metric.Bounded(r) {
+		if st.bounded(r) {
 			c.Bound, c.Hindsight = float64(r.Bound), r.HindsightBound()
 		}
 		for _, row := range st.rows(r) {
 			c.Scores = append(c.Scores, plots.Score{Policy: row.Name, Estimate: st.estimate(row)})
 		}
 		all = append(all, c)
+	}
+	if err := st.PanelLabels.Check("panel", panels); err != nil {
+		return nil, err
 	}
 	return plots.Compare(all[0], all[1:]...)
 }
@@ -75,6 +80,13 @@ func (st Style) lines(s plots.Sweep, reports []*results.Report) (*plots.Figure, 
 	agents := slices.DeleteFunc(slices.Clone(s.Points), func(p plots.Point) bool { return !slices.Contains(s.Options.Agents, p.Policy) })
 	others := slices.DeleteFunc(s.Points, func(p plots.Point) bool { return slices.Contains(s.Options.Agents, p.Policy) })
 	s.Points = append(agents, others...)
+	var panels []string
+	for i, p := range s.Points {
+		panels, s.Points[i].Panel = append(panels, p.Panel), st.PanelLabels.Of(p.Panel)
+	}
+	if err := st.PanelLabels.Check("panel", panels); err != nil {
+		return nil, err
+	}
 	return plots.Lines(s)
 }
 
@@ -89,7 +101,7 @@ func (st Style) addPoints(s *plots.Sweep, at plots.Point, r *results.Report) {
 	for _, row := range st.rows(r) {
 		add(row.Name, st.estimate(row))
 	}
-	if !st.Metric.Bounded(r) {
+	if !st.bounded(r) {
 		return
 	}
 	add("bound", plots.Estimate{Value: float64(r.Bound)})

@@ -13,12 +13,14 @@ import (
 
 // Style is what a user chooses of a figure. Its methods draw them. All may be left out.
 type Style struct {
-	Options   plots.Options
-	Metric    results.Metric
-	TimeUnit  string
-	Panels    []string // of curves
-	Singly    bool     // draw each seed apart
-	Baselines []string // nil for all but the weak ones
+	Options     plots.Options
+	Metric      results.Metric
+	TimeUnit    string
+	Panels      []string // of curves
+	Singly      bool     // draw each seed apart
+	Baselines   []string // nil for all but the weak ones
+	PanelLabels display.Labels
+	NoBounds    bool
 }
 
 func (st Style) shows(baseline string) bool {
@@ -27,6 +29,8 @@ func (st Style) shows(baseline string) bool {
 	}
 	return slices.Contains(st.Baselines, baseline)
 }
+
+func (st Style) bounded(r *results.Report) bool { return !st.NoBounds && st.Metric.Bounded(r) }
 
 // rows are those of a report that are drawn.
 func (st Style) rows(r *results.Report) []results.Row {
@@ -44,6 +48,9 @@ func (st Style) options(reports ...*results.Report) plots.Options {
 				o.Agents = append(o.Agents, row.Name)
 			}
 		}
+		if (r.Hindsight > 0) != (reports[0].Hindsight > 0) {
+			o.BoundsNote = "bounds: one grant per user, or for tasks no waits"
+		}
 		if r.Episodes != reports[0].Episodes {
 			episodes = "the episodes"
 		}
@@ -60,7 +67,7 @@ func (st Style) markOtherRules(o plots.Options, reports []*results.Report) plots
 	maps.Copy(labels, o.Labels)
 	for _, r := range reports {
 		for _, row := range st.rows(r) {
-			if row.Kind == policies.Reference && st.Metric.Bounded(r) {
+			if row.Kind == policies.Reference && st.bounded(r) {
 				labels[row.Name] = cmp.Or(o.Labels[row.Name], row.Name) + " " + results.OtherRulesMark
 				o.Note = results.OtherRulesLegend
 			}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -47,7 +48,25 @@ func (st Style) AgainstSetting(study *sweep.Study, key string) (*plots.Figure, e
 	} else if key == "arrivals.load" {
 		st.Options.X.Label = cmp.Or(st.Options.X.Label, loadLabel)
 	}
+	if k := slices.Index(study.Keys, key); k >= 0 {
+		st.Options.X.Ticks = sweptTicks(study, k, st.Options.X.Ticks)
+	}
 	return st.lines(lines, reports)
+}
+
+// sweptTicks puts a tick at each value of a key, if the user has labelled any or the spec gives units.
+func sweptTicks(study *sweep.Study, key int, chosen map[string]string) map[string]string {
+	ticks, units := map[string]string{}, false
+	maps.Copy(ticks, chosen)
+	for _, c := range study.Cells {
+		value, shown := c.Values[key], c.Shown[key]
+		delete(ticks, shown)
+		ticks[value], units = cmp.Or(chosen[shown], chosen[value], shown), units || shown != value
+	}
+	if chosen == nil && !units {
+		return nil
+	}
+	return ticks
 }
 
 func (st Style) sweptLines(study *sweep.Study, key string) (s plots.Sweep, reports []*results.Report) {

@@ -37,14 +37,7 @@ func rowsOf(reports []*Report) []Row {
 func (a Across) Caption() string {
 	name := a.Metric.Name(a.Reports...)
 	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(rowsOf(a.Reports)))
-	if a.bounded() {
-		text += boundsLegend(a.Reports...)
-	}
-	return text
-}
-
-func (a Across) bounded() bool {
-	return !slices.ContainsFunc(a.Reports, func(r *Report) bool { return !a.Metric.Bounded(r) })
+	return text + modelLegend(a.Metric, a.Reports...)
 }
 
 // Verdicts has the verdicts of each scenario, in the words of [Report.Findings].
@@ -84,7 +77,7 @@ func (a Across) Tables() (tables []display.Table) {
 				t.Add(line(row.Name, reports, func(r *Report) string { return a.cell(r.Find(row.Name)) })...)
 			}
 		}
-		if a.bounded() {
+		if a.Metric.Bounded(a.Reports...) {
 			t.Foot = boundRows(reports...)
 		}
 		if a.Loads {
@@ -116,15 +109,16 @@ func (a Across) cell(row *Row) string {
 }
 
 // Write writes the Tables in LaTeX, or else in Markdown.
-func (a Across) Write(w io.Writer, latex bool, labels Labels) error {
+func (a Across) Write(w io.Writer, latex bool, look Look) error {
+	a.Reports = look.ofAll(a.Reports)
 	var texts []string
 	for _, t := range a.Tables() {
-		t = labels.on(t)
+		t = look.on(t)
 		if latex {
 			texts = append(texts, t.LaTeX(a.Caption()+boldLegend))
 		} else {
 			texts = append(texts, display.EscapeMarkdown(a.Caption()+boldLegend)+"\n\n"+t.Markdown())
 		}
 	}
-	return labels.write(w, texts, rowsOf(a.Reports))
+	return look.write(w, a.Tables(), texts)
 }

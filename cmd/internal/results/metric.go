@@ -101,9 +101,11 @@ func (m Metric) Name(reports ...*Report) string {
 	}
 }
 
-// Bounded reports whether the bounds, which are on the cost, hold for the metric.
-func (m Metric) Bounded(r *Report) bool {
-	return m == "" || m == Cost || m == Response && !r.Weighted()
+// Bounded reports whether the bounds, which are on the cost, stand beside the metric of all the reports.
+func (m Metric) Bounded(reports ...*Report) bool {
+	return !slices.ContainsFunc(reports, func(r *Report) bool {
+		return r.noBounds || m != "" && m != Cost && (m != Response || r.Weighted())
+	})
 }
 
 // Check refuses a metric that the scenarios of all reports lack.

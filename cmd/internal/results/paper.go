@@ -1,10 +1,8 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,40 +11,19 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/policies"
 )
 
-// Labels has the text that a paper shows in place of some policies' names.
-type Labels map[string]string
-
-func (l Labels) on(t display.Table) display.Table {
-	for _, row := range t.Rows {
-		row[0] = cmp.Or(l[row[0]], row[0])
-	}
-	return t
-}
-
-// write writes tables, unless a label is for none of their rows.
-func (l Labels) write(w io.Writer, tables []string, rows []Row) error {
-	for _, name := range slices.Sorted(maps.Keys(l)) {
-		if !slices.ContainsFunc(rows, func(row Row) bool { return row.Name == name }) {
-			return fmt.Errorf("there is no row %q to label", name)
-		}
-	}
-	_, err := io.WriteString(w, strings.Join(tables, "\n"))
-	return err
-}
-
 const boldLegend = " The least of each column is in bold."
 
 // WriteLaTeX writes each report as a table for a paper, with fewer columns than Table has.
-func WriteLaTeX(w io.Writer, reports []*Report, labels Labels) error {
-	var tables []string
-	var rows []Row
-	for _, r := range reports {
+func WriteLaTeX(w io.Writer, reports []*Report, look Look) error {
+	var tables []display.Table
+	var texts []string
+	for _, r := range look.ofAll(reports) {
 		for _, part := range r.parts() {
-			caption := part.Heading() + ". " + Cost.legend(part.Policies) + boundsLegend(part) + boldLegend
-			tables, rows = append(tables, labels.on(part.paperTable()).LaTeX(caption)), append(rows, part.Policies...)
+			caption := part.Heading() + ". " + Cost.legend(part.Policies) + modelLegend(Cost, part) + boldLegend
+			tables, texts = append(tables, part.paperTable()), append(texts, look.on(part.paperTable()).LaTeX(caption))
 		}
 	}
-	return labels.write(w, tables, rows)
+	return look.write(w, tables, texts)
 }
 
 func (r *Report) paperTable() display.Table {
@@ -73,27 +50,39 @@ func (r *Report) paperTable() display.Table {
 
 // boundRows have a cell for each report.
 func boundRows(reports ...*Report) [][]string {
+	if reports[0].noBounds {
+		return nil
+	}
 	var rows [][]string
 	if slices.ContainsFunc(reports, func(r *Report) bool { return r.Hindsight > 0 }) {
 		rows = append(rows, line("hindsight bound", reports, func(r *Report) string { return display.Figure(r.HindsightBound()) }))
 	}
-	name := model.Named(reports[0].Model).Facts().BoundName
+	name := reports[0].facts().BoundName
 	for _, r := range reports {
-		if other := model.Named(r.Model).Facts().BoundName; other != name {
+		if other := r.facts().BoundName; other != name {
 			name = "bound"
 		}
 	}
 	return append(rows, line(name, reports, func(r *Report) string { return display.Figure(float64(r.Bound)) }))
 }
 
-func boundsLegend(reports ...*Report) (text string) {
+// modelLegend has the sentences, each after a space, that the reports' models add to a table of a metric.
+func modelLegend(m Metric, reports ...*Report) (text string) {
+	add := func(sentence string) {
+		if !strings.Contains(text, sentence) {
+			text += " " + sentence
+		}
+	}
 	for _, r := range reports {
-		if legend := model.Named(r.Model).Facts().BoundLegend; !strings.Contains(text, legend) {
-			text += " " + legend
+		add(r.facts().Credit)
+		if m.Bounded(reports...) {
+			add(r.facts().BoundLegend)
 		}
 	}
 	return text
 }
+
+func (r *Report) facts() model.Facts { return model.Named(r.Model).Facts() }
 
 func (m Metric) text(row Row) string {
 	if m == Missed {

@@ -66,7 +66,7 @@ func TestNotesSayWhyTheHindsightBoundIsTheLowerOne(t *testing.T) {
 
 func TestLaTeXHasTheBestInBoldAndNamesAsText(t *testing.T) {
 	var text strings.Builder
-	if err := WriteLaTeX(&text, []*Report{twoVariants().Shown(false)}, Labels{"B": `50% of $\x`}); err != nil {
+	if err := WriteLaTeX(&text, []*Report{twoVariants().Shown(false)}, Look{Rows: map[string]string{"B": `50% of $\x`}}); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{

@@ -53,6 +53,8 @@ type Report struct {
 
 	Graphs  []string `json:"graphs,omitempty"` // named only when held out
 	Holdout *Report  `json:"holdout,omitempty"`
+
+	noBounds bool // see [Look]
 }
 
 // Row is one policy's figures. Cost is the response, plus weighted energy and the miss

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
-	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 )
 
@@ -56,7 +55,7 @@ func (r *Report) Table() display.Table {
 		{"95% interval", r.MissWeight == 0, interval},
 		{"over", r.MissWeight == 0 && pooled, Row.over},
 		{"vs rival", r.Rival != "" && len(r.Policies) > 1, Row.versus},
-		{"vs bound", r.Bound.Known(), func(row Row) string { return display.SignedPercent(float64(row.Gap)) }},
+		{"vs bound", r.Bound.Known() && !r.noBounds, func(row Row) string { return display.SignedPercent(float64(row.Gap)) }},
 		{"vs hindsight", r.Hindsight > 0, func(row Row) string { return display.SignedPercent(float64(row.HindsightGap)) }},
 		{"wait", true, func(row Row) string { return display.Figure(row.Wait) }},
 		{"run time", true, func(row Row) string { return display.Figure(row.RunTime) }},
@@ -79,7 +78,9 @@ func (r *Report) Table() display.Table {
 	if r.Hindsight > 0 {
 		t.Add("hindsight bound", display.Figure(r.HindsightBound()))
 	}
-	t.Add("bound", display.Figure(float64(r.Bound)))
+	if !r.noBounds {
+		t.Add("bound", display.Figure(float64(r.Bound)))
+	}
 	return t
 }
 
@@ -92,9 +93,11 @@ func (r *Report) interval(row Row) Interval {
 	return row.CI95
 }
 
+const unstableMark = " (unstable)"
+
 func (row Row) label() string {
 	if row.Unstable {
-		return row.Name + " (unstable)"
+		return row.Name + unstableMark
 	}
 	return row.Name
 }
@@ -127,7 +130,7 @@ func (i Interval) String() string {
 
 // SitesHeading says how to read the SiteTables.
 func (r *Report) SitesHeading() string {
-	return "Each site's share of the " + model.Named(r.Model).Facts().Places + " (and the use of its cores, and of its link)"
+	return "Each site's share of the " + r.facts().Places + " (and the use of its cores, and of its link)"
 }
 
 // SiteTables have a row for each policy that offloads, and a few sites each. There

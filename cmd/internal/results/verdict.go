@@ -102,8 +102,21 @@ func (r *Report) inHindsight() []string {
 // noPolicy begins every claim of the hindsight bound. Sharing cores task by task can get below it.
 const noPolicy = "No policy that reserves one grant for each user, even one that knows the future,"
 
-// HindsightLegend says what the hindsight bound means, in a table of many scenarios.
-const HindsightLegend = noPolicy + " could have got below the hindsight bound on these users."
+// Legend says what the bounds of many scenarios mean, and what their policies decide.
+func Legend(reports ...*Report) (lines []string) {
+	for _, r := range reports {
+		bound := r.facts().BoundLegend
+		if r.Hindsight > 0 {
+			bound = noPolicy + " could have got below the hindsight bound on these users."
+		}
+		for _, line := range []string{bound, r.facts().Credit} {
+			if line != "" && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
 
 // standing sets the agents against the bound, and says which fall behind. Of
 // several it gives the median, as the best would flatter them.
@@ -128,7 +141,7 @@ func (r *Report) standing() []string {
 		text = fmt.Sprintf("The median agent has a %s of %s", r.Objective(), display.Figure(r.Spread.Median))
 	}
 	if r.Bound.Known() {
-		text += fmt.Sprintf("; %s %s", model.Named(r.Model).Facts().BoundClaim, display.Figure(float64(r.Bound)))
+		text += fmt.Sprintf("; %s %s", r.facts().BoundClaim, display.Figure(float64(r.Bound)))
 	}
 	return append([]string{text + "."}, unstable...)
 }
@@ -170,10 +183,13 @@ func (r *Report) Notes() (lines []string) {
 	if anyRow(func(row Row) bool { return row.Seeds < 2 && r.interval(row).tooWide() }) {
 		say("Where an interval is too wide to tell, the episodes differ by more than their mean, so that mean says little; score more episodes.")
 	}
-	if !r.Bound.Known() {
+	if credit := r.facts().Credit; credit != "" {
+		say("%s", credit)
+	}
+	if !r.Bound.Known() && !r.noBounds {
 		say("There is no bound above capacity in the long run.")
 	}
-	if anyRow(func(row Row) bool { return r.bounded(row) && row.Gap < -roundingError }) {
+	if !r.noBounds && anyRow(func(row Row) bool { return r.bounded(row) && row.Gap < -roundingError }) {
 		say("The fluid bound is on the long-run mean; few or short episodes can fall below it.")
 	}
 	if r.HindsightBound() < float64(r.Bound) {

@@ -22,10 +22,24 @@ func (r *Report) parts() []*Report {
 
 // Layout says how a report is written for people.
 type Layout struct {
+	Look
 	Markdown bool
 	Singly   bool // a row for each seed
 	// Grants, if set, says how many of a policy's grants to list.
 	Grants func(Row) int
+}
+
+// WriteText writes the Text of each report.
+func WriteText(w io.Writer, reports []*Report, l Layout) error {
+	var tables []display.Table
+	var texts []string
+	for _, r := range reports {
+		for _, part := range l.of(r).Shown(l.Singly).parts() {
+			tables = append(append(tables, part.Table()), part.SiteTables()...)
+		}
+		texts = append(texts, r.Text(l))
+	}
+	return l.write(w, tables, texts)
 }
 
 // Text writes the report for people.
@@ -35,13 +49,13 @@ func (r *Report) Text(l Layout) string {
 		table, sentence, between = display.Table.Markdown, display.EscapeMarkdown, "\n\n"
 	}
 	var blocks []string
-	for _, part := range r.Shown(l.Singly).parts() {
-		blocks = append(blocks, sentence(part.Heading())+"\n", table(part.Table()))
+	for _, part := range l.of(r).Shown(l.Singly).parts() {
+		blocks = append(blocks, sentence(part.Heading())+"\n", table(l.on(part.Table())))
 		for i, sites := range part.SiteTables() {
 			if i == 0 {
 				blocks = append(blocks, part.SitesHeading()+"\n")
 			}
-			blocks = append(blocks, table(sites))
+			blocks = append(blocks, table(l.on(sites)))
 		}
 		for _, row := range part.Policies {
 			if l.Grants != nil && l.Grants(row) > 0 && len(row.Grants) > 0 {

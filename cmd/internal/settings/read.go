@@ -250,7 +250,7 @@ func (f field) set(node *yaml.Node, dir string) error {
 	if f.Value.Kind() == reflect.Struct && len(texts) == 1 {
 		texts = strings.Split(strings.ReplaceAll(texts[0], " .. ", ".."), "..")
 	}
-	if err := checkSharedUnit(texts); err != nil && f.Has("unit") {
+	if err := CheckSharedUnit(texts); err != nil && f.Has("unit") {
 		return err
 	}
 	switch {

@@ -173,9 +173,15 @@ func (f field) quantity(text string) (float64, error) {
 	return x, err
 }
 
-// checkSharedUnit refuses [1, 2GHz], whose 1 would be one cycle a second. Data rates are
+// TakesUnits reports whether a setting does.
+func TakesUnits(key string) bool {
+	f, _ := new(Settings).field(key)
+	return f.Has("unit")
+}
+
+// CheckSharedUnit refuses [1, 2GHz], whose 1 would be one cycle a second. Data rates are
 // let through, as stored sweeps may have such lists.
-func checkSharedUnit(texts []string) error {
+func CheckSharedUnit(texts []string) error {
 	bare := slices.IndexFunc(texts, func(text string) bool {
 		x, err := number(text)
 		return err == nil && x != 0

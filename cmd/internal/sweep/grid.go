@@ -18,7 +18,7 @@ import (
 // cell is one choice of a variant, and of a value for each key of the grid.
 type cell struct {
 	label, folder string
-	values        []string
+	values, shown []string
 	settings      settings.Settings
 	base          *settings.Settings // see [baseFor]
 	command       *command           // what trains and scores its agent in allot's place, if anything
@@ -35,6 +35,7 @@ func (c *cell) trains() bool {
 // choice is one value of one key, or one variant.
 type choice struct {
 	key, text string
+	shown     string // the text as it was written, if that has a unit
 	sets      []settings.Assignment
 	command   *command
 }
@@ -80,6 +81,7 @@ func (p *specParser) multiply() error {
 }
 
 func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ error) {
+	var written []string
 	for _, item := range items(axis.Value) {
 		var s settings.Settings
 		if err := s.Set(axis.Key, item, ""); err != nil {
@@ -93,7 +95,14 @@ func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ erro
 		if slices.ContainsFunc(choices, func(c choice) bool { return c.text == text }) {
 			return nil, p.errorf(item.Line, "%s lists %s twice", axis.Key, text)
 		}
-		choices = append(choices, choice{key: axis.Key, text: text, sets: []settings.Assignment{{Key: axis.Key, Value: item, Line: item.Line}}})
+		c := choice{key: axis.Key, text: text, sets: []settings.Assignment{{Key: axis.Key, Value: item, Line: item.Line}}}
+		if settings.TakesUnits(axis.Key) && slices.ContainsFunc(items(item), func(n *yaml.Node) bool { return settings.HasUnit(n.Value) }) {
+			c.shown = asWritten(item)
+		}
+		choices, written = append(choices, c), append(written, item.Value)
+	}
+	if err := settings.CheckSharedUnit(written); err != nil && settings.TakesUnits(axis.Key) {
+		return nil, p.errorf(axis.Line, "%s %w", axis.Key, err)
 	}
 	if len(choices) == 0 {
 		return nil, p.errorf(axis.Line, "%s lists no value", axis.Key)
@@ -138,7 +147,8 @@ func (p *specParser) cell(row []choice) (c cell, err error) {
 	for _, choice := range row {
 		preset = cmp.Or(find(choice.sets, "preset"), preset)
 		all, c.values = append(all, choice.sets...), append(c.values, choice.text)
-		labels, names = append(labels, choice.key+"="+choice.text), append(names, choice.key+"="+fileName(choice.text, 40))
+		c.shown = append(c.shown, choice.shown)
+		labels, names = append(labels, choice.key+"="+cmp.Or(choice.shown, choice.text)), append(names, choice.key+"="+fileName(choice.text, 40))
 	}
 	c.settings, err = p.settings(preset, all)
 	if err != nil {

@@ -46,7 +46,7 @@ func (s *Study) Labels(counts func(key string) bool) []string {
 		var parts []string
 		for _, key := range keys {
 			if key != VariantKey {
-				parts = append(parts, key+"="+c.Values[slices.Index(s.Keys, key)])
+				parts = append(parts, key+"="+c.Shown[slices.Index(s.Keys, key)])
 			} else if c.peers != "" {
 				parts = append(parts, c.peers)
 			}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,6 +33,7 @@ var ErrNothingDone = errors.New("no run of the sweep has finished yet; allot swe
 type Cell struct {
 	Label   string
 	Values  []string // by Keys
+	Shown   []string // the same, with the units that the spec gave
 	Runs    []Run
 	Variant string        // or ""
 	Agent   string        // what tells its agent from the others of its scenario
@@ -114,6 +116,9 @@ func (s *Sweep) Study() (*Study, error) {
 		}
 		if s.spec.variants != nil {
 			cell.Variant, cell.Values[0] = c.values[0], c.values[0]
+		}
+		for k, value := range cell.Values {
+			cell.Shown = append(cell.Shown, cmp.Or(c.shown[k], value))
 		}
 		for _, seed := range s.spec.seeds {
 			r := s.cellRun(i, seed)

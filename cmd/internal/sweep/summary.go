@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/cmd/internal/policies"
@@ -20,7 +21,7 @@ func (s *Study) Summary() display.Table {
 	t := display.Table{Header: slices.Clone(s.Keys)}
 	var reports []*results.Report
 	for _, c := range s.Cells {
-		t.Add(slices.Clone(c.Values)...)
+		t.Add(slices.Clone(c.Shown)...)
 		reports = append(reports, c.Pooled())
 	}
 	column := func(name string, cell func(i int) string) {
@@ -61,6 +62,9 @@ func (s *Study) Summary() display.Table {
 		ofReport(name, func(r *results.Report) string { return starredCost(r.Find(name)) })
 	}
 	ofReport("bound", func(r *results.Report) string { return display.Figure(float64(r.Bound)) })
+	if !slices.ContainsFunc(reports, func(r *results.Report) bool { return r != nil && r.Hindsight > 0 }) {
+		return t
+	}
 	ofReport("hindsight", func(r *results.Report) string { return display.Figure(r.HindsightBound()) })
 	if s.Trains() {
 		ofReport("vs hindsight", func(r *results.Report) string {
@@ -86,7 +90,8 @@ func intervalOverSeeds(r *results.Report) string {
 
 // ranked reports whether cells can differ in ways that leave the validation's users as they are.
 func (s *Study) ranked() bool {
-	return s.Trains() && slices.ContainsFunc(s.Keys, func(key string) bool {
+	validates := slices.ContainsFunc(s.Cells, func(c Cell) bool { return c.Trains && c.Command == "" })
+	return validates && slices.ContainsFunc(s.Keys, func(key string) bool {
 		return key == VariantKey || run.IsAgentKey(key) && key != "train.validation_episodes"
 	})
 }
@@ -129,8 +134,10 @@ func (s *Study) Legend() string {
 		return ""
 	}
 	var objective results.Report
+	var reports []*results.Report
 	unstable := false
 	for _, r := range s.Done() {
+		reports = append(reports, r.Report)
 		if r.Report.Weighted() {
 			objective = *r.Report
 		}
@@ -142,7 +149,7 @@ func (s *Study) Legend() string {
 	if s.Trains() {
 		text += "; the interval is over the seeds"
 	}
-	text += ".\n" + results.HindsightLegend + "\n"
+	text += ".\n" + strings.Join(results.Legend(reports...), "\n") + "\n"
 	if s.ranked() {
 		text += "Agent settings are ranked within each scenario, on validation alone.\n"
 	}

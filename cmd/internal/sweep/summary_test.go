@@ -18,7 +18,7 @@ func finished(validation, evaluation float64) Run {
 func TestValidationIsTheLeastInTheLog(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "metrics.csv"), "step,mean_cost\n0,99\n10,6\n20,50\n")
-	if got := validation(run.Folder(dir)); got != 6 {
+	if got := float64(cellRun{cell: &cell{}, folder: run.Folder(dir)}.validation()); got != 6 {
 		t.Errorf("got %v", got)
 	}
 }
@@ -32,10 +32,10 @@ func column(table display.Table, name string) (cells []string) {
 
 func TestAgentSettingsAreRankedOnValidationWithinAScenario(t *testing.T) {
 	study := Study{Keys: []string{"pool.cores", "agent.lr"}, Cells: []Cell{
-		{Trains: true, Values: []string{"10", "0.1"}, Runs: []Run{finished(6, 1)}},
-		{Trains: true, Values: []string{"10", "0.2"}, Runs: []Run{finished(5, 2)}},
-		{Trains: true, Values: []string{"20", "0.1"}, Runs: []Run{finished(3, 9)}},
-		{Trains: true, Values: []string{"20", "0.2"}, Runs: []Run{finished(1, 1), {}}},
+		{Trains: true, Values: []string{"10", "0.1"}, Shown: []string{"10", "0.1"}, Runs: []Run{finished(6, 1)}},
+		{Trains: true, Values: []string{"10", "0.2"}, Shown: []string{"10", "0.2"}, Runs: []Run{finished(5, 2)}},
+		{Trains: true, Values: []string{"20", "0.1"}, Shown: []string{"20", "0.1"}, Runs: []Run{finished(3, 9)}},
+		{Trains: true, Values: []string{"20", "0.2"}, Shown: []string{"20", "0.2"}, Runs: []Run{finished(1, 1), {}}},
 	}}
 	if got, want := column(study.Summary(), "rank"), []string{"2", "1", "1", "-"}; !slices.Equal(got, want) {
 		t.Errorf("ranks %q, want %q", got, want)
