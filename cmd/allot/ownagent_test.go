@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"os"
 	"strconv"
@@ -27,5 +28,5 @@ func ownAgent() {
 	if report.Holdout != nil {
 		report.Holdout.Policies[0].Kind = policies.Agent
 	}
-	must.Do(atomicfile.Write(os.Getenv("ALLOT_SCORE"), func(w io.Writer) error { return setup.WriteScore(w, report) }))
+	must.Do(atomicfile.Write(os.Getenv("ALLOT_SCORE"), func(w io.Writer) error { return json.NewEncoder(w).Encode(setup.Save(report, len(report.Agents()))) }))
 }

@@ -76,8 +76,12 @@ func setEnd(end **float64) func(string) error {
 
 // addMetric adds a flag that refuses a wrong name before any work is done.
 func addMetric(cmd *cobra.Command, m *results.Metric, use string) {
-	names := strings.Join(results.Metrics(), ", ")
+	names := strings.Join(results.Metrics(), ", ") + ", or " + results.OwnPrefix + "NAME for one of a saved score"
 	cmd.Flags().Func("metric", use+" the metric `NAME`: "+names+" (default: cost)", func(name string) error {
+		*m = results.Metric(name)
+		if _, own := m.Own(); own {
+			return nil
+		}
 		*m = results.Metric(strings.ToLower(name))
 		if !slices.Contains(results.Metrics(), string(*m)) {
 			return errors.New("the metrics are " + names)

@@ -18,7 +18,8 @@ import (
 // interrupted at step 1000 of 2000, and checkpoints with the dueling and the price
 // head. testdata/format2 holds files of the second: an interrupted run that decides on
 // arrival, with two sites, two kinds of user and deadlines, a saved score of its users, and
-// a study with a variant. testdata/format3 holds an interrupted run with derived settings and a site with a count.
+// a study with a variant. testdata/format3 holds an interrupted run with derived settings and a site with a count,
+// and a saved score of its users with a metric of the user's own.
 // Every later version must open them, so they are never remade.
 
 func storedRun(t *testing.T) string {
@@ -173,6 +174,13 @@ func TestAStoredRunKeepsItsDeadlinesOnAnotherPlatform(t *testing.T) {
 	faster, _ := expectStatus(t, 0, "config", "--resolve", dir, "--set", "platform.edge_speed=100")
 	if want := times.FindString(own); want == "" || times.FindString(faster) != want {
 		t.Errorf("%q became %q", want, times.FindString(faster))
+	}
+}
+
+func TestAStoredMetricJoinsItsAgentAndItsRule(t *testing.T) {
+	out, _ := expectStatus(t, 0, "eval", "testdata/format3/run", "testdata/format3/score.json", "--episodes", "2", "--policy", "fixed:1,1", "--json")
+	if n := strings.Count(out, `"QoE"`); n != 2 {
+		t.Errorf("%d rows have the metric:\n%s", n, out)
 	}
 }
 

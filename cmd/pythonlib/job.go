@@ -23,6 +23,9 @@ type request struct {
 	Compare *gym.Pairs
 	Write   *struct{ Path, Text string }
 
+	Scored cgo.Handle // to finish, with
+	Own    gym.Own
+
 	Scenario        cgo.Handle // which the rest are about
 	Graph           *int
 	Library         bool
@@ -100,6 +103,9 @@ func answer(ctx context.Context, text string) (any, error) {
 	if r.Write != nil {
 		return true, atomicfile.WriteBytes(r.Write.Path, []byte(r.Write.Text))
 	}
+	if r.Scored != 0 {
+		return r.Scored.Value().(*gym.Scored).Scores(r.Own)
+	}
 	switch sc := r.Scenario.Value().(*gym.Scenario); {
 	case r.Graph != nil:
 		return sc.Graph(*r.Graph)
@@ -110,7 +116,11 @@ func answer(ctx context.Context, text string) (any, error) {
 	case r.Rehearse != nil:
 		return sc.Rehearse(*r.Rehearse)
 	default:
-		return sc.Score(ctx, *r.Score)
+		scored, err := sc.Score(ctx, *r.Score)
+		if err != nil {
+			return nil, err
+		}
+		return map[string]any{"handle": cgo.NewHandle(scored), "users": scored.Users}, nil
 	}
 }
 

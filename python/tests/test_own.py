@@ -1,12 +1,16 @@
 """A reward and a metric of the user's own."""
 
+import csv
+import json
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
-from allot_gym import AllotEnv, AllotError, AllotVectorEnv, Scenario, validate
+from allot_gym import AllotEnv, AllotError, AllotVectorEnv, Scenario, evaluate, validate
+from conftest import allot
 
 LONE = {"name": "lone", "tasks": [{"id": "only", "work": 1, "pin": "device"}]}
 PAIR = {
@@ -45,7 +49,7 @@ def test_an_episodes_rewards_add_up_to_its_users_values(config: Path, decide: st
     scenario = Scenario(
         config=config,
         graphs=[LONE, PAIR],
-        settings=settings | {"arrivals.rate": 4, "platform.link_speed": 4, "pool.cores": 3},
+        settings=settings | {"arrivals.rate": 2, "platform.link_speed": 4, "pool.cores": 3},
     )
 
     def total(reward: Any, seed: int) -> float:
@@ -75,3 +79,51 @@ def test_a_bad_reward_is_named(scenario: Scenario, reward: Any, cause: str) -> N
     env.reset(seed=0)
     with pytest.raises(AllotError, match=cause):
         env.step(0)
+
+
+def quality(users: Any) -> Any:
+    return 1 - users["response"]  # of either sign, and the greatest is the best
+
+
+def test_a_metric_is_in_every_row_and_can_be_compared(config: Path) -> None:
+    scenario, metrics = Scenario(config=config, settings={"holdout": 0.3}), {"QoE": quality}
+    report = evaluate(scenario, {"mine": lambda *_: 0}, baselines="fixed:2,3", episodes=9, metrics=metrics)
+    for row in report.data["policies"] + report.data["holdout"]["policies"]:
+        assert row["own_metrics"]["QoE"]["mean"] == pytest.approx(1 - row["mean_response"])
+        assert row["own_metrics"]["QoE"]["ci95"] == pytest.approx(1 - np.array(row["ci95"][::-1]))
+    means = report.episodes("fixed:2,3", held_out=True)
+    assert means["QoE"] == pytest.approx(1 - means["response"])
+    verdicts = [report.compare("mine", "fixed:2,3", metric).verdict for metric in ("response", "QoE")]
+    assert verdicts in (["better", "higher"], ["worse", "lower"])
+    assert report.text.splitlines()[2].endswith("QoE")
+    with pytest.raises(AllotError, match="not 'cost'"):
+        evaluate(scenario, {}, metrics={"cost": quality})
+
+
+def test_a_saved_metric_reaches_the_tables_and_figures_of_runs_and_rules(run: Path, tmp_path: Path) -> None:
+    scenario, score, figure = Scenario(run=run), tmp_path / "score.json", tmp_path / "figure.csv"
+    evaluate(
+        scenario, {"mine": lambda *_: 0}, runs=run, baselines="fixed:2,3", metrics={"QoE": quality}
+    ).save(score)
+    arguments = [run, score, "--policy=fixed:2,3", "--policy=fixed:1,2"]
+    rows = json.loads(allot("eval", *arguments, "--json"))["policies"]
+    expected = {row["name"]: pytest.approx(1 - row["mean_response"]) for row in rows[:3]}
+    assert {
+        row["name"]: row["own_metrics"]["QoE"]["mean"] for row in rows if "own_metrics" in row
+    } == expected
+    allot("plot", *arguments, "--kind=compare", "--metric=own:QoE", "--out", figure)
+    assert {
+        p["policy"]: float(p["value"]) for p in csv.DictReader(figure.read_text().splitlines())
+    } == expected
+    last = [
+        line.split(" & ")[-1].strip(" \\")
+        for line in allot("eval", *arguments, "--latex").splitlines()
+        if " & " in line
+    ]
+    assert (last[0], float(last[2]), last[4]) == (
+        "QoE",
+        pytest.approx(1 - rows[1]["mean_response"], abs=0.01),
+        "-",
+    )
+    with pytest.raises(subprocess.CalledProcessError):
+        allot("plot", *arguments, "--kind=compare", "--metric=own:qoe", "--out", figure)

@@ -46,6 +46,7 @@ func (e Experiment) addSaved(r *results.Report) error {
 	if len(e.Saved) == 0 {
 		return nil
 	}
+	e.Saved.Measure(e.users(), r)
 	rows, heldOut := e.Saved.Rows(e.users())
 	sites := len(e.Setup.Scenario.Sites())
 	if err := r.Add(rows, sites); err != nil || r.Holdout == nil {

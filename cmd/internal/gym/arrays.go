@@ -58,7 +58,7 @@ func (sc *Scenario) checkKeptUsers(lineup policies.Lineup, episodes int) error {
 		users *= 2
 	}
 	if users > maxKeptUsers {
-		return fmt.Errorf("keep_users would keep %d users, and the limit is %d; score fewer episodes or baselines", users, maxKeptUsers)
+		return fmt.Errorf("keep_users or metrics would keep %d users, and the limit is %d; score fewer episodes or baselines", users, maxKeptUsers)
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func TestAReplayScoresAsItsPolicy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if rows := scores.Data.Policies; !reflect.DeepEqual(rows[0].Score, rows[1].Score) {
+	if rows := scores.report.Policies; !reflect.DeepEqual(rows[0].Score, rows[1].Score) {
 		t.Errorf("the replay scores %v, its policy %v", rows[0].Score, rows[1].Score)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/policies"
@@ -64,55 +63,20 @@ func (sc *Scenario) Validate(ctx context.Context, r Recording) (Validation, erro
 	return Validation{score.Response().Mean, score.Estimate(func(m env.Means) float64 { return m.Wait }).Mean, score.Cost().Mean}, nil
 }
 
-// Scores are one report in the forms that allot eval prints, and as arrays.
-type Scores struct {
-	Data     *results.Report `json:"data"`
-	Text     string          `json:"text"`
-	Markdown string          `json:"markdown"`
-	Details  Details         `json:"_details"`
-}
-
-// Details are what the methods of Python's Report read.
-type Details struct {
-	Episodes Arrays `json:"episodes"`
-	Users    Arrays `json:"users"` // without rows unless they are kept
-	Saved    string `json:"saved"` // the saved score of the recordings, if there are any
-}
-
 // Score replays the recordings beside the runs and the baselines. The users
 // depend on the seed alone, so a replay meets those that its policy met.
-func (sc *Scenario) Score(ctx context.Context, c Comparison) (Scores, error) {
+func (sc *Scenario) Score(ctx context.Context, c Comparison) (*Scored, error) {
 	lineup, err := sc.lineup(c)
 	if err != nil {
-		return Scores{}, err
+		return nil, err
 	}
-	options, users := results.Options{Seed: c.Seed, Episodes: c.Episodes}, Arrays{outcomeColumns, map[string]records{}}
+	s := &Scored{Users: Arrays{outcomeColumns, map[string]records{}}, setup: sc.setup, recordings: len(c.Policies)}
+	options := results.Options{Seed: c.Seed, Episodes: c.Episodes}
 	if c.KeepUsers {
-		options.Visit = users.addUsers
+		options.Visit = s.Users.addUsers
 	}
-	report, err := sc.setup.Score(ctx, lineup, options)
-	if err != nil {
-		return Scores{}, err
-	}
-	saved, err := sc.savedScore(report, len(c.Policies))
-	details := Details{episodeArrays(report), users, saved}
-	return Scores{report, report.Text(results.Layout{}), report.Text(results.Layout{Markdown: true}), details}, err
-}
-
-// savedScore has the first n rows, which are those of the recordings. Runs are left out,
-// since a command that is given them too would show them twice.
-func (sc *Scenario) savedScore(report *results.Report, n int) (string, error) {
-	if n == 0 {
-		return "", nil
-	}
-	own := *report
-	own.Policies = own.Policies[:n]
-	if report.Holdout != nil {
-		own.Holdout = &results.Report{Policies: report.Holdout.Policies[:n]}
-	}
-	var text strings.Builder
-	err := sc.setup.WriteScore(&text, &own)
-	return text.String(), err
+	s.report, err = sc.setup.Score(ctx, lineup, options)
+	return s, err
 }
 
 func (sc *Scenario) lineup(c Comparison) (policies.Lineup, error) {

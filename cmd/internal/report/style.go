@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/allot-rl/allot/cmd/internal/display"
@@ -34,8 +35,9 @@ func (st Style) bounded(r *results.Report) bool { return !st.NoBounds && st.Metr
 
 // rows are those of a report that are drawn.
 func (st Style) rows(r *results.Report) []results.Row {
+	_, own := st.Metric.Own()
 	return slices.DeleteFunc(slices.Clone(r.Shown(st.Singly).Policies), func(row results.Row) bool {
-		return row.Kind != policies.Agent && !st.shows(row.Name)
+		return row.Kind != policies.Agent && !st.shows(row.Name) || own && math.IsNaN(st.Metric.Of(row))
 	})
 }
 
@@ -58,6 +60,9 @@ func (st Style) options(reports ...*results.Report) plots.Options {
 	o.Intervals = "95% interval over " + episodes
 	// Good policies differ far more in these than in their mean response.
 	o.Reach = map[results.Metric]float64{results.Wait: 10, results.Missed: 10, results.P95: 2, results.P99: 2, results.Energy: 3}[st.Metric]
+	if _, own := st.Metric.Own(); own { // the greatest may be the best
+		o.Reach = math.Inf(1)
+	}
 	return o
 }
 
@@ -79,6 +84,9 @@ func (st Style) markOtherRules(o plots.Options, reports []*results.Report) plots
 
 // unit is that of the metric's axis.
 func (st Style) unit() string {
+	if _, own := st.Metric.Own(); own {
+		return ""
+	}
 	switch st.Metric {
 	case results.Missed:
 		return "% of users"

@@ -36,7 +36,10 @@ func rowsOf(reports []*Report) []Row {
 // Caption says what the Tables hold.
 func (a Across) Caption() string {
 	name := a.Metric.Name(a.Reports...)
-	text := fmt.Sprintf("%s, on %s. %s", strings.ToUpper(name[:1])+name[1:], display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(rowsOf(a.Reports)))
+	if !a.Metric.isOwn() {
+		name = strings.ToUpper(name[:1]) + name[1:]
+	}
+	text := fmt.Sprintf("%s, on %s. %s", name, display.Count(a.Reports[0].Episodes, "episode"), a.Metric.legend(rowsOf(a.Reports)))
 	return text + modelLegend(a.Metric, a.Reports...)
 }
 
@@ -83,7 +86,9 @@ func (a Across) Tables() (tables []display.Table) {
 		if a.Loads {
 			t.Foot = append(t.Foot, line("load", reports, (*Report).LoadText))
 		}
-		t.MarkLeast()
+		if !a.Metric.isOwn() {
+			t.MarkLeast()
+		}
 		tables = append(tables, t)
 	}
 	return tables
@@ -111,13 +116,17 @@ func (a Across) cell(row *Row) string {
 // Write writes the Tables in LaTeX, or else in Markdown.
 func (a Across) Write(w io.Writer, latex bool, look Look) error {
 	a.Reports = look.ofAll(a.Reports)
+	caption := a.Caption()
+	if !a.Metric.isOwn() {
+		caption += boldLegend()
+	}
 	var texts []string
 	for _, t := range a.Tables() {
 		t = look.on(t)
 		if latex {
-			texts = append(texts, t.LaTeX(a.Caption()+boldLegend))
+			texts = append(texts, t.LaTeX(caption))
 		} else {
-			texts = append(texts, display.EscapeMarkdown(a.Caption()+boldLegend)+"\n\n"+t.Markdown())
+			texts = append(texts, display.EscapeMarkdown(caption)+"\n\n"+t.Markdown())
 		}
 	}
 	return look.write(w, a.Tables(), texts)

@@ -30,7 +30,7 @@ func (r *Report) judge() {
 			row.Versus = NewDifference(row.Score.Minus(rival.Score), row.Cost/rival.Cost)
 		}
 	}
-	r.Groups = slices.DeleteFunc(Group(r.Policies), func(row Row) bool { return row.Seeds < 2 })
+	r.Groups = pooledGroups(r.Policies)
 	if n := len(agents); n > 1 {
 		slices.Sort(agents)
 		e := env.NewEstimate(agents)

@@ -2,6 +2,7 @@ package results
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -27,6 +28,9 @@ func Metrics() []string {
 
 // Of is a row's value.
 func (m Metric) Of(row Row) float64 {
+	if name, ok := m.Own(); ok {
+		return row.own(name).Mean
+	}
 	switch m {
 	case Response:
 		return row.Response
@@ -52,6 +56,9 @@ func (row *Row) intervals() map[Metric]*Interval {
 
 // Interval is over the seeds of a pooled row, and otherwise over the episodes.
 func (m Metric) Interval(row Row) Interval {
+	if name, ok := m.Own(); ok {
+		return row.own(name).CI95
+	}
 	if m == "" {
 		m = Cost
 	}
@@ -87,6 +94,9 @@ func (i Interval) half() float64 {
 
 // Name is what an axis or a caption calls the metric of some reports.
 func (m Metric) Name(reports ...*Report) string {
+	if name, ok := m.Own(); ok {
+		return name
+	}
 	switch m {
 	case Response, Wait:
 		return "mean " + string(m)
@@ -115,6 +125,8 @@ func (m Metric) Check(reports ...*Report) error {
 		return errors.New("the scenario has no deadlines to miss; set objective.deadline or objective.deadline_factor")
 	case m == Energy && !slices.ContainsFunc(reports, func(r *Report) bool { return !r.NoDevice }):
 		return errors.New("the scenario has no device, and so no energy")
+	case m.isOwn() && !slices.Contains(ownMetrics(rowsOf(reports)), m):
+		return fmt.Errorf("no policy has the metric %s, and those of your own are %v; give a saved score from Python's evaluate with metrics=", m, ownMetrics(rowsOf(reports)))
 	}
 	return nil
 }

@@ -11,7 +11,13 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/policies"
 )
 
-const boldLegend = " The least of each column is in bold."
+// boldLegend is for a table that ends with these metrics of the user's own.
+func boldLegend(own ...Metric) string {
+	if len(own) == 0 {
+		return " The least of each column is in bold."
+	}
+	return " The least of each column before " + own[0].Name() + " is in bold."
+}
 
 // WriteLaTeX writes each report as a table for a paper, with fewer columns than Table has.
 func WriteLaTeX(w io.Writer, reports []*Report, look Look) error {
@@ -19,7 +25,7 @@ func WriteLaTeX(w io.Writer, reports []*Report, look Look) error {
 	var texts []string
 	for _, r := range look.ofAll(reports) {
 		for _, part := range r.parts() {
-			caption := part.Heading() + ". " + Cost.legend(part.Policies) + modelLegend(Cost, part) + boldLegend
+			caption := part.Heading() + ". " + Cost.legend(part.Policies) + modelLegend(Cost, part) + boldLegend(ownMetrics(part.Policies)...)
 			tables, texts = append(tables, part.paperTable()), append(texts, look.on(part.paperTable()).LaTeX(caption))
 		}
 	}
@@ -45,6 +51,12 @@ func (r *Report) paperTable() display.Table {
 		}
 	}
 	t.MarkLeast()
+	for _, m := range ownMetrics(r.Policies) {
+		t.Header = append(t.Header, m.Name())
+		for i, row := range r.Policies {
+			t.Rows[i] = append(t.Rows[i], m.text(row))
+		}
+	}
 	return t
 }
 
@@ -117,7 +129,9 @@ func (m Metric) withInterval(row Row) string {
 }
 
 // saysNothing is true of an interval that is too wide. That of a small share may well reach 0.
-func (m Metric) saysNothing(i Interval) bool { return i.tooWide() && (m != Missed || i[1] >= 1) }
+func (m Metric) saysNothing(i Interval) bool {
+	return i.tooWide() && !m.isOwn() && (m != Missed || i[1] >= 1)
+}
 
 // legend says how to read the rows withInterval.
 func (m Metric) legend(rows []Row) string {

@@ -54,6 +54,11 @@ func Group(rows []Row) (grouped []Row) {
 	return grouped
 }
 
+// pooledGroups are those of several seeds.
+func pooledGroups(rows []Row) []Row {
+	return slices.DeleteFunc(Group(rows), func(row Row) bool { return row.Seeds < 2 })
+}
+
 // seeds are the rows of one configuration, trained from different seeds.
 type seeds []Row
 
@@ -81,7 +86,7 @@ func pool(name string, s seeds) Row {
 	for metric, interval := range mean.intervals() {
 		*interval = CostInterval(s.estimate(metric.Of))
 	}
-	mean.Sites, mean.Grants, mean.Versus = s.sites(), s.grants(), s.versus()
+	mean.Sites, mean.Grants, mean.Versus, mean.Own = s.sites(), s.grants(), s.versus(), s.own()
 	return mean
 }
 

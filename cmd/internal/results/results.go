@@ -89,6 +89,8 @@ type Row struct {
 	Sites        []SiteUse     `json:"sites"`
 	Grants       []GrantUse    `json:"grants"` // most chosen first
 
+	Own map[string]OwnFigure `json:"own_metrics,omitempty"`
+
 	Score     env.Score `json:"-"`
 	Responses []float64 `json:"-"` // every user's, sorted
 	Runs      []Row     `json:"-"` // a pooled row has these in place of the two above

@@ -67,6 +67,9 @@ func (r *Report) Table() display.Table {
 		{"cores", true, func(row Row) string { return display.Percent(row.CoreUse, 0) }},
 		{"link", true, func(row Row) string { return display.Percent(row.BandwidthUse, 0) }},
 	}, func(c column) bool { return !c.show })
+	for _, m := range ownMetrics(r.Policies) {
+		columns = append(columns, column{m.Name(), true, m.text})
+	}
 
 	t := display.Table{Rows: make([][]string, len(r.Policies))}
 	for _, c := range columns {

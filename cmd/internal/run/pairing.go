@@ -3,9 +3,12 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 
+	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/env"
 )
@@ -55,6 +58,27 @@ func (all SavedScores) Rows(u Users) (rows, heldOut []results.Row) {
 		rows, heldOut = append(rows, named(s, savedRows(s.Agents))...), append(heldOut, named(s, savedRows(s.HeldOut))...)
 	}
 	return rows, heldOut
+}
+
+// Measure gives the report's rows the metrics of the user's own that the scores of these users have
+// for them. A run's name depends on its company, so it is known by its cost alone. A
+// policy that has changed since gets none.
+func (all SavedScores) Measure(u Users, r *results.Report) {
+	var known []measured
+	for _, s := range all {
+		if s.Mismatch(u) == "" {
+			known = append(known, s.Measured...)
+		}
+	}
+	r.Measure(func(row results.Row, _ bool) map[string]results.OwnFigure {
+		own := map[string]results.OwnFigure{}
+		for _, m := range known {
+			if math.Abs(m.Cost-row.Cost) <= 1e-12*row.Cost && (row.Kind == policies.Agent || m.Name == row.Name) {
+				maps.Copy(own, m.Own)
+			}
+		}
+		return own
+	})
 }
 
 // ReadScores takes the saved scores out of a command's paths, and reads them.

@@ -2,7 +2,6 @@ package run
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,7 @@ import (
 )
 
 const (
-	scoreFormat = 1
+	scoreFormat = 2
 	// keptResponses draw a distribution down to a tail of one user in 5,000.
 	keptResponses = 5000
 )
@@ -31,6 +30,14 @@ type SavedScore struct {
 	Episodes int             `json:"episodes"`
 	Agents   []savedAgent    `json:"agents"`
 	HeldOut  []savedAgent    `json:"held_out,omitempty"` // the same agents on the held-out graphs
+	Measured []measured      `json:"measured,omitempty"` // from format 2
+}
+
+// measured has the metrics of the user's own for a policy that commands score anew.
+type measured struct {
+	Name string                       `json:"name"`
+	Cost float64                      `json:"mean_cost"`
+	Own  map[string]results.OwnFigure `json:"own_metrics"`
 }
 
 type savedAgent struct {
@@ -47,20 +54,28 @@ type savedEpisode struct {
 	Missed   float64 `json:"missed"`
 }
 
-// WriteScore writes the agents of a report from [Setup.Score] as a saved score.
-func (su *Setup) WriteScore(w io.Writer, r *results.Report) error {
-	s := SavedScore{Format: scoreFormat, Scenario: su.Fingerprint(), Seed: r.Seed, Episodes: r.Episodes, Agents: savedAgents(r)}
-	if len(s.Agents) == 0 {
-		return errors.New("there is no agent to save: baselines are scored anew by every command")
-	}
+// Save makes a saved score of the first n rows of a report from [Setup.Score]. Of the others it keeps
+// only the metrics of the user's own, since a command that is given them too would show them twice.
+// It is nil if that leaves nothing.
+func (su *Setup) Save(r *results.Report, n int) *SavedScore {
+	s := &SavedScore{Format: scoreFormat, Scenario: su.Fingerprint(), Seed: r.Seed, Episodes: r.Episodes, Agents: savedAgents(r.Policies[:n])}
+	others := r.Policies[n:]
 	if r.Holdout != nil {
-		s.HeldOut = savedAgents(r.Holdout)
+		s.HeldOut, others = savedAgents(r.Holdout.Policies[:n]), slices.Concat(others, r.Holdout.Policies[n:])
 	}
-	return json.NewEncoder(w).Encode(s)
+	for _, row := range others {
+		if len(row.Own) > 0 {
+			s.Measured = append(s.Measured, measured{row.Name, row.Cost, row.Own})
+		}
+	}
+	if n+len(s.Measured) == 0 {
+		return nil
+	}
+	return s
 }
 
-func savedAgents(r *results.Report) (agents []savedAgent) {
-	for _, row := range r.Agents() {
+func savedAgents(rows []results.Row) (agents []savedAgent) {
+	for _, row := range rows {
 		row.Versus = nil // the rival depends on the company
 		a := savedAgent{Row: row}
 		for _, m := range row.Score {
@@ -111,7 +126,7 @@ func ReadScore(path string) (*SavedScore, error) {
 }
 
 func (s *SavedScore) check() error {
-	if s.Format < 1 || s.Episodes < 1 || len(s.Agents) == 0 || len(s.Scenario.Settings) == 0 {
+	if s.Format < 1 || s.Episodes < 1 || len(s.Agents)+len(s.Measured) == 0 || len(s.Scenario.Settings) == 0 {
 		return errors.New("it lacks its format, scenario, episodes or agents")
 	}
 	for _, a := range slices.Concat(s.Agents, s.HeldOut) {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,11 +16,7 @@ func savedScore(t *testing.T, su *Setup) (*results.Report, []byte) {
 	rule := must(su.Baseline(t.Context(), "fixed:1,1"))
 	lineup := policies.Lineup{Agents: []policies.Learner{{Name: "PPO", Policy: rule.Policy}}, Baselines: []string{"fixed:1,2"}}
 	report := must(su.Score(t.Context(), lineup, results.Options{Seed: 7, Episodes: 4}))
-	var text bytes.Buffer
-	if err := su.WriteScore(&text, report); err != nil {
-		t.Fatal(err)
-	}
-	return report, text.Bytes()
+	return report, must(json.Marshal(su.Save(report, 1)))
 }
 
 func readBack(t *testing.T, text []byte) (*SavedScore, error) {
@@ -56,7 +53,7 @@ func TestASavedScorePairsOnlyWithItsOwnUsers(t *testing.T) {
 func TestADamagedScoreIsRefused(t *testing.T) {
 	_, text := savedScore(t, prepare(t))
 	for change, want := range map[[2]string]string{
-		{`"allot_score":1`, `"allot_score":2`}: "has format 2",
+		{`"allot_score":2`, `"allot_score":3`}: "has format 3",
 		{`"episodes":4`, `"episodes":5`}:       "some of the 5 episodes",
 		{`"ci95":[`, `"ci95":[1,`}:             "2 ends",
 		{"]}]}", ""}:                           "is damaged",

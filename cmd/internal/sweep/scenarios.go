@@ -161,6 +161,9 @@ func (s *Study) Add(saved run.SavedScores) error {
 			return err
 		}
 		users := run.Users{Scenario: identity, Seed: done[0].Report.Seed, Episodes: done[0].Report.Episodes}
+		for _, r := range done {
+			saved.Measure(users, r.Report)
+		}
 		rows, _ := saved.Rows(users)
 		taken := []string{c.Agent, cmp.Or(c.Variant, policies.DQN)}
 		if err := results.CheckAdded(rows, taken, len(done[0].Report.Policies[0].Sites)); err != nil {

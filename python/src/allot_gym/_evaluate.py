@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from allot_gym._batch import Batch, Info, Phase, checked_seed
-from allot_gym._library import ask
+from allot_gym._library import ask, release
 from allot_gym._observation import Observation, ObservationName
+from allot_gym._outcomes import OfUsers, check_metrics, episode_means
 from allot_gym._report import Report
 from allot_gym._scenario import PathNames, Scenario, paths
 from allot_gym._state import State
@@ -25,6 +26,7 @@ def evaluate(
     baselines: str | Sequence[str] | None = None,
     episodes: int | None = None,
     seed: int = 1,
+    metrics: Mapping[str, OfUsers] | None = None,
     observation: ObservationName = "flat",
     batched: bool = False,
     with_state: bool = False,
@@ -36,11 +38,13 @@ def evaluate(
     A policy plays one episode after another. With ``batched`` it plays all at once: it is given a row
     for each episode that has not ended, and returns as many actions. ``info["episode"]`` tells which.
     ``with_state`` puts the ``State`` in ``info["state"]``, and ``keep_users`` is for ``Report.users``.
+    ``metrics`` are named functions of the users' outcomes, whose means every row then has.
     """
     if not isinstance(scenario, Scenario):
         raise TypeError("evaluate takes a Scenario first; an environment's is env.unwrapped.scenario")
     if not isinstance(policies, Mapping):
         raise TypeError('policies need names, as in {"mine": policy}')
+    metrics = check_metrics(metrics)
     recordings: list[dict[str, Any]] = [{"name": name} for name in policies]
     comparison = {
         "policies": recordings,
@@ -48,7 +52,7 @@ def evaluate(
         "baselines": [baselines] if isinstance(baselines, str) else baselines,
         "seed": checked_seed(seed),
         "episodes": scenario._episodes if episodes is None else episodes,
-        "keepUsers": keep_users,
+        "keepUsers": keep_users or bool(metrics),
     }
     rehearsal = ask(scenario=scenario._handle, rehearse=comparison)
     player = _Player(scenario, observation, batched, with_state)
@@ -57,7 +61,14 @@ def evaluate(
             recording[part] = player.play(
                 policy, Phase.TESTING, seed, rehearsal["episodes"], part == "heldOut"
             )
-    return Report(**ask(scenario=scenario._handle, score=comparison))
+    scored = ask(scenario=scenario._handle, score=comparison)
+    try:
+        own = episode_means(metrics, scored["users"], rehearsal["episodes"])
+        forms = ask(scored=scored["handle"], own=own)
+    finally:
+        release(scored["handle"])
+    forms["_details"] |= {"users": scored["users"] if keep_users else None, "own": own}
+    return Report(**forms)
 
 
 def validate(

@@ -1,5 +1,6 @@
 """Loads the Go library and calls it. cmd/pythonlib is the other side."""
 
+import base64
 import ctypes
 import json
 import os
@@ -108,7 +109,7 @@ def ask(**request: Any) -> Any:
             pass
         return reply["value"]
     finally:
-        _release(job)
+        release(job)
 
 
 def record_type(columns: dict[str, Any]) -> np.dtype[Any]:
@@ -116,12 +117,17 @@ def record_type(columns: dict[str, Any]) -> np.dtype[Any]:
     return np.dtype([(name, "i8") for name in columns["ints"]] + [(name, "f8") for name in columns["floats"]])
 
 
+def records(arrays: dict[str, Any], row: str) -> Records:
+    """Return one policy's records from Go's Arrays."""
+    return np.frombuffer(bytearray(base64.b64decode(arrays["rows"][row])), record_type(arrays))
+
+
 def release_with(owner: object, handle: int) -> None:
     """Let go of a Go object when its owner is collected."""
-    finalizer: Any = weakref.finalize(owner, _release, handle)
+    finalizer: Any = weakref.finalize(owner, release, handle)
     finalizer.atexit = False  # other exit handlers may still use the owner
 
 
-def _release(handle: int) -> None:
+def release(handle: int) -> None:
     if not _forked:
         read(go().allot_release(handle))

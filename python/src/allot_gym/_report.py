@@ -1,13 +1,13 @@
 """The result of an evaluation."""
 
-import base64
 import math
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import append_fields
 
-from allot_gym._library import AllotError, Records, ask, record_type
+from allot_gym._library import AllotError, Records, ask, records
 from allot_gym._scenario import PathName, replace_file
 
 _LOWER_IS_BETTER = ("cost", "response", "wait", "run_time", "energy", "missed")
@@ -23,7 +23,7 @@ class Difference:
     """Student's interval over the episodes, or None if there is only one."""
     ratio: float
     verdict: str
-    """better, worse or not distinguishable."""
+    """better, worse or not distinguishable; for a metric of your own, lower or higher instead."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,14 @@ class Report:
     def episodes(self, name: str, *, held_out: bool = False) -> Records:
         """Return a policy's means in each episode.
 
-        The columns are cost, response, wait, run_time, energy, missed, local, core_use, bandwidth_use.
+        The columns are cost, response, wait, run_time, energy, missed, local, core_use, bandwidth_use,
+        and your own metrics.
         """
-        return self._records("episodes", name, held_out)
+        row = self._row(name, held_out)
+        means = records(self._details["episodes"], row)
+        for metric, values in self._details["own"].get(row, {}).items():
+            means = append_fields(means, [metric], [np.array(values)], usemask=False)
+        return means
 
     def users(self, name: str, *, held_out: bool = False) -> Records:
         """Return what came of each user under a policy, by episode and in the order of arrival.
@@ -56,28 +61,35 @@ class Report:
         The columns are graph, site, cores, bandwidth, missed, arrival, start, lead_time, hold_time,
         run_time, wait, response, energy, cost, deadline, device_speed.
         """
-        if not self._details["users"]["rows"]:
+        if not self._details["users"]:
             raise AllotError("the users were not kept; call evaluate with keep_users=True")
         part = self._part(held_out)
-        return self._records("users", name, held_out).reshape(part["episodes"], part["users"])
+        return records(self._details["users"], self._row(name, held_out)).reshape(
+            part["episodes"], part["users"]
+        )
 
     def compare(self, name: str, other: str, metric: str = "cost", *, held_out: bool = False) -> Difference:
         """Set one policy against another, episode by episode."""
-        if metric not in _LOWER_IS_BETTER:
-            raise AllotError(f"metric is one of {', '.join(_LOWER_IS_BETTER)}, not {metric!r}")
+        own = list(self._details["own"].get(self._row(name, held_out), ()))
+        if metric not in (*_LOWER_IS_BETTER, *own):
+            raise AllotError(f"metric is one of {', '.join([*_LOWER_IS_BETTER, *own])}, not {metric!r}")
         first, second = (
             self.episodes(policy, held_out=held_out)[metric].tolist() for policy in (name, other)
         )
         found = ask(compare={"first": first, "second": second})
         interval = found["ci95"] and tuple(found["ci95"])
         ratio = math.nan if found["ratio"] is None else found["ratio"]
-        return Difference(found["difference"], interval, ratio, found["verdict"])
+        words = {"better": "lower", "worse": "higher"} if metric in own else {}
+        return Difference(found["difference"], interval, ratio, words.get(found["verdict"], found["verdict"]))
 
     def save(self, path: PathName) -> None:
-        """Write the Python policies' results as a saved score, which allot's commands take beside runs."""
+        """Write the Python policies' results as a saved score, which allot's commands take beside runs.
+
+        It also has your own metrics, for the runs and the baselines too.
+        """
         if not self._details["saved"]:
             raise AllotError(
-                "the report has no Python policy to save; commands score runs and baselines anew"
+                "the report has no Python policy or metric to save; commands score runs and baselines anew"
             )
         replace_file(path, self._details["saved"])
 
@@ -86,10 +98,8 @@ class Report:
             raise AllotError("the scenario holds out no graphs")
         return self.data["holdout"] if held_out else self.data
 
-    def _records(self, kind: str, name: str, held_out: bool) -> Records:
+    def _row(self, name: str, held_out: bool) -> str:
         names = [row["name"] for row in self._part(held_out)["policies"]]
         if name not in names:
             raise AllotError(f"the report has no policy {name!r}, only {', '.join(names)}")
-        arrays = self._details[kind]
-        rows = base64.b64decode(arrays["rows"][name + _HELD_OUT if held_out else name])
-        return np.frombuffer(bytearray(rows), record_type(arrays))
+        return name + _HELD_OUT if held_out else name
