@@ -202,6 +202,11 @@ paths:
               schema: {type: string}
         "401": {$ref: "#/components/responses/Error"}
         "403": {$ref: "#/components/responses/Error"}
+        "500":
+          description: The metrics could not be gathered.
+          content:
+            text/plain:
+              schema: {type: string}
 
   /healthz:
     get:
@@ -255,6 +260,7 @@ components:
   schemas:
     Graph:
       type: object
+      description: It has no cycle, and may run for up to 1e9 s on the smallest grant. Past a limit the answer is 422.
       required: [tasks]
       additionalProperties: false
       properties:

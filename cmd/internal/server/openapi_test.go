@@ -157,7 +157,7 @@ func TestOpenAPIStatesTheLimits(t *testing.T) {
 		}
 	}
 	for _, r := range start(t, Config{}).routes() {
-		if r.path != "/metrics" && s.at(s.root, "paths", r.path, strings.ToLower(r.method), "responses", "500") == nil {
+		if s.at(s.root, "paths", r.path, strings.ToLower(r.method), "responses", "500") == nil {
 			t.Errorf("%s %s lacks the answer 500", r.method, r.path)
 		}
 	}

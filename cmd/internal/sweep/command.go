@@ -6,13 +6,16 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
+	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/cmd/internal/run"
@@ -26,6 +29,7 @@ const (
 	scoreFile    = "score.json"
 	oldScoreFile = "score.old.json"
 	curveFile    = "curve.csv"
+	scriptsFile  = "scripts.json" // beside that folder; see [command.scripts]
 )
 
 // command is a variant's own program: a line for the shell, or a program and its arguments.
@@ -43,6 +47,44 @@ func (c *command) String() string {
 		words = append(words, console.Quote(word))
 	}
 	return c.line + strings.Join(words, " ")
+}
+
+var shellWord = regexp.MustCompile(`>+\s*\S+|"[^"]*"|'[^']*'|[^\s;&|>]+`)
+
+// scripts has the hash of each file that the command names from dir, and does not redirect to.
+func (c *command) scripts(dir string) map[string]string {
+	const largest = 1 << 20 // a larger file is data
+	hashes := map[string]string{}
+	for _, word := range slices.Concat(c.words, shellWord.FindAllString(c.line, -1)) {
+		name := strings.Trim(word, `"'`)
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= largest {
+			text, _ := os.ReadFile(path)
+			hashes[name] = fmt.Sprintf("%x", sha256.Sum256(text))
+		}
+	}
+	return hashes
+}
+
+// warnOfEdits tells of finished runs whose command's script has been edited. Only the user knows
+// whether the edit matters, and their training may have taken days.
+func (s *Sweep) warnOfEdits(c *console.Console) {
+	edited := map[string]int{}
+	for _, r := range s.runs() {
+		var was map[string]string
+		if r.command == nil || !exists(r.path(scoreFile)) || readJSON(r.path(scriptsFile), &was) != nil {
+			continue
+		}
+		for name, hash := range was {
+			if otherContent(filepath.Join(filepath.Dir(s.spec.path), name), hash) {
+				edited[name]++
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(edited)) {
+		c.Warnf("%s has been edited since it made %s; if that changes the algorithm, delete their folders in %s to do them anew",
+			name, display.Count(edited[name], "finished run"), filepath.Join(s.dir, runsDir))
+	}
 }
 
 func (r cellRun) outPath(name string) string { return filepath.Join(r.path(outDir), name) }
@@ -85,6 +127,10 @@ func (s *Sweep) launch(ctx context.Context, r cellRun, setup *run.Setup, log *os
 	if err := os.Rename(r.outPath(scoreFile), r.outPath(oldScoreFile)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
+	dir := filepath.Dir(s.spec.path)
+	if err := writeJSON(r.path(scriptsFile), r.command.scripts(dir)); err != nil {
+		return err
+	}
 	users, train := s.users(setup), r.settings.Agent.Train
 	// A run has one core. Of two values the later one holds, so the user's own win.
 	environment := slices.Concat([]string{"OMP_NUM_THREADS=1", "GOMAXPROCS=1"}, os.Environ(), []string{
@@ -99,7 +145,7 @@ func (s *Sweep) launch(ctx context.Context, r cellRun, setup *run.Setup, log *os
 		"ALLOT_EVAL_SEED=" + strconv.FormatUint(users.Seed, 10),
 		"ALLOT_VALIDATION_EPISODES=" + strconv.Itoa(train.ValidationEpisodes),
 	})
-	return r.command.run(ctx, filepath.Dir(s.spec.path), environment, log)
+	return r.command.run(ctx, dir, environment, log)
 }
 
 // users are those that a command must score its agent on.

@@ -165,6 +165,7 @@ func (s *Sweep) Save(ctx context.Context, force bool, c *console.Console) error 
 			return err
 		}
 		s.tellDropped(c)
+		s.warnOfEdits(c)
 		s.removeOldLocks()
 		return writeJSON(filepath.Join(s.dir, manifestFile), manifest{s.spec.format, s.spec.path, string(s.spec.text), s.inputs})
 	})
