@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,9 @@ func columnNames(row datafile.Row) (names []string) {
 	return names
 }
 
+// thousands would pass for a decimal point.
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[.,]000$`)
+
 func readMetrics(header []string, row datafile.Row, separator rune) (m agent.Metrics, err error) {
 	if strings.Join(row.Cells[min(len(header), len(row.Cells)):], "") != "" {
 		return m, fmt.Errorf("the row has %d cells, but the header has %d", len(row.Cells), len(header))
@@ -75,9 +79,9 @@ func readMetrics(header []string, row datafile.Row, separator rune) (m agent.Met
 	for _, c := range columns {
 		*c.of(&m) = number(c.name)
 	}
-	step := number("step")
-	if !(step >= 0 && step < 1<<53) || step != math.Trunc(step) {
-		return m, cmp.Or(err, fmt.Errorf("the step must be a whole number, not %q", row.At(slices.Index(header, "step"))))
+	step, written := number("step"), row.At(slices.Index(header, "step"))
+	if !(step >= 0 && step < 1<<53) || step != math.Trunc(step) || thousands.MatchString(written) {
+		return m, cmp.Or(err, fmt.Errorf("the step must be a whole number without a mark between thousands, not %q", written))
 	}
 	m.Step = int(step)
 	return m, err
