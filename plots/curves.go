@@ -34,6 +34,7 @@ type Training struct {
 	Response, Wait []Level
 	ByCost         bool // Response, here and in the runs, holds the mean cost
 	TimeUnit       string
+	AllOnScale     bool // the scale reaches where each line settles, unless that is ten times the best
 	// Panels chooses among [CurvePanels], and gives their order; none means all.
 	Panels  []string
 	Options Options // Y is that of the first panel
@@ -126,10 +127,10 @@ func (t Training) panel(f *Figure, column int, curves []curve, choice Axis) pane
 		if t.ByCost {
 			title = "Cost on validation"
 		}
-		y = levelAxis(timed("mean "+t.objective(), t.TimeUnit), curves, levels, 2, 1.25)
+		y = t.levelAxis(timed("mean "+t.objective(), t.TimeUnit), curves, levels, 2, 1.25)
 	case waitColumn: // waits of good policies differ by far greater ratios than their responses
 		title, levels = "Wait on validation", t.Wait
-		y = levelAxis(timed("mean wait", t.TimeUnit), curves, levels, 15, 2)
+		y = t.levelAxis(timed("mean wait", t.TimeUnit), curves, levels, 15, 2)
 	case returnColumn:
 		title, y = "Episode return", returnAxis(curves)
 	case lossColumn:
@@ -172,7 +173,7 @@ func (t Training) record(f *Figure) (steps []float64) {
 
 // levelAxis is for curves among levels. It reaches to headroom times the worst
 // contender, where a contender is within ratio of the best.
-func levelAxis(label string, curves []curve, levels []Level, ratio, headroom float64) axis {
+func (t Training) levelAxis(label string, curves []curve, levels []Level, ratio, headroom float64) axis {
 	var typical, settled []float64
 	values := curveValues(curves)
 	for _, c := range curves {
@@ -190,6 +191,9 @@ func levelAxis(label string, curves []curve, levels []Level, ratio, headroom flo
 	reach := contenders(ratio, typical)
 	if len(settled) > 0 {
 		reach = max(reach, slices.Min(settled)) // the best run shows, however bad it is
+	}
+	if t.AllOnScale && len(positive(settled)) > 0 {
+		reach = max(reach, contenders(10, settled))
 	}
 	return linearAxis(label, 0.08, upTo(headroom*reach, values)...)
 }

@@ -55,6 +55,7 @@ func (st Style) Curves(runs []Trained) (_ *plots.Figure, shared bool, _ error) {
 		return nil, false, err
 	}
 	t := st.training(levels, recipes...)
+	t.AllOnScale = slices.ContainsFunc(runs, func(r Trained) bool { return r.Group != "" }) // the spec asked for each
 	for i, group := range run.Groups(members) {
 		if st.Singly {
 			group = ""

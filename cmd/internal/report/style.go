@@ -51,7 +51,7 @@ func (st Style) options(reports ...*results.Report) plots.Options {
 			}
 		}
 		if (r.Hindsight > 0) != (reports[0].Hindsight > 0) {
-			o.BoundsNote = "bounds: one grant per user, or for tasks no waits"
+			o.BoundsNote = "bounds: one grant per user, or tasks that never wait"
 		}
 		if r.Episodes != reports[0].Episodes {
 			episodes = "the episodes"

@@ -159,7 +159,7 @@ func (s *Sweep) keepScore(r cellRun, setup *run.Setup) error {
 	if !exists(path) {
 		return fmt.Errorf("the command ended without a score; it must save one at the path in ALLOT_SCORE, and its output is in %s", r.path(logFile))
 	}
-	if _, _, err := s.scoreRows(path, r, setup); err != nil {
+	if _, err := s.checkedScore(path, r, setup); err != nil {
 		return err
 	}
 	text, err := os.ReadFile(path)
@@ -185,27 +185,28 @@ func readScore(path, name string) (*run.SavedScore, error) {
 	return score, nil
 }
 
-// scoreRows has one row of each kind, or none that is held out if no graphs are.
-func (s *Sweep) scoreRows(path string, r cellRun, setup *run.Setup) (rows, heldOut []results.Row, _ error) {
+// checkedScore reads a score that must be of the run's users.
+func (s *Sweep) checkedScore(path string, r cellRun, setup *run.Setup) (run.SavedScores, error) {
 	score, err := readScore(path, r.name)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	users := s.users(setup)
 	if mismatch := score.Mismatch(users); mismatch != "" {
-		return nil, nil, fmt.Errorf("%s was scored on other users: %s; the command must take the scenario from ALLOT_CONFIG, "+
+		return nil, fmt.Errorf("%s was scored on other users: %s; the command must take the scenario from ALLOT_CONFIG, "+
 			"and evaluate on ALLOT_EPISODES episodes of the seed ALLOT_EVAL_SEED", path, mismatch)
 	}
-	rows, heldOut = run.SavedScores{score}.Rows(users)
+	saved := run.SavedScores{score}
+	rows, heldOut := saved.Rows(users)
 	if setup.HeldOut != nil && len(heldOut) != 1 {
-		return nil, nil, fmt.Errorf("%s lacks the agent's score on the held-out graphs", path)
+		return nil, fmt.Errorf("%s lacks the agent's score on the held-out graphs", path)
 	}
-	return rows, heldOut, results.CheckAdded(slices.Concat(rows, heldOut), nil, len(setup.Scenario.Sites()))
+	return saved, results.CheckAdded(slices.Concat(rows, heldOut), nil, len(setup.Scenario.Sites()))
 }
 
 // scoreCommand sets the command's agent beside the baselines, in the row that allot's own would have.
 func (s *Sweep) scoreCommand(ctx context.Context, r cellRun, setup *run.Setup, lineup policies.Lineup, o *outcome) error {
-	rows, heldOut, err := s.scoreRows(r.path(scoreFile), r, setup)
+	saved, err := s.checkedScore(r.path(scoreFile), r, setup)
 	if err != nil {
 		return err
 	}
@@ -217,6 +218,9 @@ func (s *Sweep) scoreCommand(ctx context.Context, r cellRun, setup *run.Setup, l
 	if err != nil {
 		return err
 	}
+	users := s.users(setup)
+	saved.Measure(users, o.Report)
+	rows, heldOut := saved.Rows(users)
 	for report, rows := range map[*results.Report][]results.Row{o.Report: rows, o.Report.Holdout: heldOut} {
 		if report == nil {
 			continue
