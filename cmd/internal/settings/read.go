@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -248,7 +249,7 @@ func (f field) set(node *yaml.Node, dir string) error {
 		}
 	}
 	if f.Value.Kind() == reflect.Struct && len(texts) == 1 {
-		texts = strings.Split(strings.ReplaceAll(texts[0], " .. ", ".."), "..")
+		texts = rangeMark.Split(texts[0], -1)
 	}
 	if err := CheckSharedUnit(texts); err != nil && f.Has("unit") {
 		return err
@@ -281,6 +282,8 @@ func (f field) set(node *yaml.Node, dir string) error {
 	return f.parse(f.Value, texts[0], dir)
 }
 
+var rangeMark = regexp.MustCompile(`\s*\.\.+\s*`)
+
 func (f field) setRange(texts []string) error {
 	if len(texts) < 1 || len(texts) > 2 {
 		return errors.New("takes one number, or [low, high]")
@@ -289,6 +292,9 @@ func (f field) setRange(texts []string) error {
 		return fmt.Errorf("is %s, which could be one number or a range; write %[2]s.%[3]s or %[2]s..%[3]s", texts[0], low, strings.TrimSpace(high))
 	}
 	err := cmp.Or(f.parse(f.Value.Field(0), texts[0], ""), f.parse(f.Value.Field(1), texts[len(texts)-1], ""))
+	if err != nil && strings.LastIndexAny(texts[0], "-–:") > 0 {
+		return fmt.Errorf("%w; a range is low..high", err)
+	}
 	if word := f.Tag.Get("zero"); err == nil && word != "" && f.Value.IsZero() && !strings.EqualFold(texts[0], word) {
 		return fmt.Errorf("must be above 0, or %s", word)
 	}

@@ -66,6 +66,8 @@ var units = func() map[string]unit {
 	add(power, shifted(0), "w", "watt", "watts")
 	add(power, fromDecibels(0), "dbw")
 	add(power, fromDecibels(30), "dbm")
+	add(cycles, shifted(6), "mi") // million instructions
+	add(cycleRate, shifted(6), "mips")
 	add(decibels, shifted(0), "db")
 	for prefix, exponent := range map[string]int{"m": -3, "u": -6, "µ": -6, "μ": -6, "n": -9} { // the micro sign, and mu
 		add(duration, shifted(exponent), prefix+"s")

@@ -22,6 +22,8 @@ func TestUnitsComeToPlainNumbers(t *testing.T) {
 		"arrivals.rate=[120/min, 5/s]":             "[2, 5]",
 		"generate.work=100Mcycles..1.5Gcycles":     "[100000000, 1500000000]",
 		"generate.data=[0, 2Mbit]":                 "[0, 250000]",
+		"generate.work=0 ... 5MI":                  "[0, 5000000]",
+		"platform.send_power=−30dBm":               "0.000001",
 		"generate.data=1KiB":                       "1024",
 		"sites=[{edge_speed: 3GHz, latency: 2ms}]": "[{edge_speed: 3000000000, latency: 0.002}]",
 	} {
@@ -50,6 +52,7 @@ func TestWrongUnitsAreRefused(t *testing.T) {
 		"generate.work=100..500Mcycles":                  "100 without a unit",
 		"users.device_speed=[0.8, 1.2GHz]":               "0.8 without a unit",
 		"generate.work=10,20":                            "one number or a range",
+		"generate.size=10-20":                            "a range is low..high",
 		"generate.size=2.5":                              "whole number",
 		"generate.size=9..3":                             "low end first",
 		"generate.work=1MB platform.edge_speed=1GHz":     "counts work in cycles, but generate.work in bytes",

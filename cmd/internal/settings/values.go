@@ -110,7 +110,7 @@ var (
 )
 
 func number(text string) (float64, error) {
-	plain := strings.ReplaceAll(text, "_", "")
+	plain := strings.Replace(strings.ReplaceAll(text, "_", ""), "−", "-", 1) // as pasted from a paper
 	if eitherComma.MatchString(plain) {
 		return 0, fmt.Errorf("is %s, which could be %s or %s; write one of those",
 			text, strings.Replace(plain, ",", "", 1), strings.Replace(plain, ",", ".", 1))

@@ -35,7 +35,7 @@ func (c *cell) trains() bool {
 // choice is one value of one key, or one variant.
 type choice struct {
 	key, text string
-	shown     string // the text as it was written, if that has a unit
+	shown     string // the text as it was written, if that has a unit or is low..high
 	sets      []settings.Assignment
 	command   *command
 }
@@ -96,7 +96,9 @@ func (p *specParser) choices(axis settings.Assignment) (choices []choice, _ erro
 			return nil, p.errorf(item.Line, "%s lists %s twice", axis.Key, text)
 		}
 		c := choice{key: axis.Key, text: text, sets: []settings.Assignment{{Key: axis.Key, Value: item, Line: item.Line}}}
-		if settings.TakesUnits(axis.Key) && slices.ContainsFunc(items(item), func(n *yaml.Node) bool { return settings.HasUnit(n.Value) }) {
+		hasUnit := slices.ContainsFunc(items(item), func(n *yaml.Node) bool { return settings.HasUnit(n.Value) })
+		isRange := strings.Contains(item.Value, "..") && !strings.Contains(text, "..")
+		if isRange || hasUnit && settings.TakesUnits(axis.Key) {
 			c.shown = asWritten(item)
 		}
 		choices, written = append(choices, c), append(written, item.Value)
