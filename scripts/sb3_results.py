@@ -36,6 +36,9 @@ class Recipe:
     reward_scale: float
     keywords: dict[str, Any]
 
+    def for_tasks(self, reward_scale: float, **keywords: Any) -> "Recipe":
+        return replace(self, max_queue="auto", reward_scale=reward_scale, keywords=self.keywords | keywords)
+
 
 # The best of four settings for DQN and of seven for PPO, by one run of 80,000 steps each on the
 # validation users of the steady scenario.
@@ -66,9 +69,11 @@ RECIPES = {
         keywords={"gamma": 0.95, "gae_lambda": 0.8, "n_steps": 125, "batch_size": 250, "n_epochs": 10},
     ),
 }
+# The best of seven settings for DQN and of three for PPO, by one run of 60,000 or 80,000 steps each on
+# the validation users of the preset tasks. A user takes many steps there, so both look further ahead.
 TASK_RECIPES = {
-    "sb3-dqn": replace(RECIPES["sb3-dqn"], max_queue="auto", reward_scale=10),
-    "sb3-ppo": replace(RECIPES["sb3-ppo"], max_queue="auto", reward_scale=3),
+    "sb3-dqn": RECIPES["sb3-dqn"].for_tasks(reward_scale=3, gamma=0.99, n_steps=5),
+    "sb3-ppo": RECIPES["sb3-ppo"].for_tasks(reward_scale=1, gamma=0.99, gae_lambda=0.95),
 }
 HIDDEN = [64, 64]
 VALIDATIONS = 20
