@@ -59,7 +59,8 @@ func columnNames(row datafile.Row) (names []string) {
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[.,]000$`)
 
 func readMetrics(header []string, row datafile.Row, separator rune) (m agent.Metrics, err error) {
-	if strings.Join(row.Cells[min(len(header), len(row.Cells)):], "") != "" {
+	// A row that was cut short may end in the middle of a number.
+	if len(row.Cells) < len(header) || strings.Join(row.Cells[len(header):], "") != "" {
 		return m, fmt.Errorf("the row has %d cells, but the header has %d", len(row.Cells), len(header))
 	}
 	number := func(name string) float64 {

@@ -116,7 +116,7 @@ func TestReadingMetrics(t *testing.T) {
 	if log, err := read("step,mine,loss\r\n5,x,0.25\r\n"); err != nil || log[0].Step != 5 || log[0].Loss != 0.25 || !math.IsNaN(log[0].Wait) {
 		t.Errorf("%v, %v", log, err)
 	}
-	for text, want := range map[string]string{"": "the column step", "step,loss\n0,1\n1,x": `:3: "x" is not a number`, "step,loss\n0": "wrong number of fields"} {
+	for text, want := range map[string]string{"": "needs a header with step", "step,loss\n0,1\n1,x": `:3: "x" is not a number`, "step,loss,exploration\n0,1": ":2: the row has 2 cells"} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", text, err, want)
 		}
