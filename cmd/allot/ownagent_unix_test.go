@@ -12,6 +12,7 @@ import (
 )
 
 func TestASweepsCommandSavesAndEndsWithIt(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		w := newWorkshop(t)
 		w.write("spec.yaml", []byte(`
@@ -19,13 +20,12 @@ base: {graphs: g.json, queue.decide: tasks, episode.users: 3}
 variants: {mine: {command: 'sh agent.sh; exit $?'}}
 baselines: [edge]
 episodes: 2`))
-		// It holds the pipe for as long as it lives, and saves only after the shell above it has ended.
+		// Its child holds the pipe for as long as it lives. It saves only after the shell above it has ended.
 		w.write("agent.sh", []byte(`
 [ -e "$ALLOT_OUT/begun" ] && exec own-agent greedy
 touch "$ALLOT_OUT/begun"
 trap 'sleep 0.3; touch saved; exit' TERM
-exec 4> alive
-sleep 600 & wait`))
+sleep 600 > alive & wait`))
 		pipe := filepath.Join(w.dir, "alive")
 		if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 			t.Fatal(err)
