@@ -33,9 +33,7 @@ func readCurve(path string) (log []agent.Metrics, _ error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", path, row.Line, err)
 			}
-			// A step that goes back is from a training that was taken up again.
-			kept, _ := slices.BinarySearchFunc(log, m.Step, func(m agent.Metrics, step int) int { return m.Step - step })
-			log = append(log[:kept], m)
+			log = withRow(log, m)
 		}
 	}
 	var known []string
@@ -46,6 +44,18 @@ func readCurve(path string) (log []agent.Metrics, _ error) {
 		return nil, fmt.Errorf("%s needs a header with step and some of %s", path, strings.Join(known, ", "))
 	}
 	return log, nil
+}
+
+// withRow drops the rows of later steps, which are from before a training was taken up again.
+// Two rows of one step fill each other's empty cells, as a program may log its loss apart.
+func withRow(log []agent.Metrics, m agent.Metrics) []agent.Metrics {
+	kept, again := slices.BinarySearchFunc(log, m.Step, func(m agent.Metrics, step int) int { return m.Step - step })
+	for _, c := range columns {
+		if again && math.IsNaN(*c.of(&m)) {
+			*c.of(&m) = *c.of(&log[kept])
+		}
+	}
+	return append(log[:kept], m)
 }
 
 func columnNames(row datafile.Row) (names []string) {

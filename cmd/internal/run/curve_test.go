@@ -14,6 +14,7 @@ func TestCurvesAsProgramsAndSpreadsheetsWriteThem(t *testing.T) {
 		"note,Mean Response,step\na,3.5,0\nb,2,1e3\n":                             clean,
 		"my run\nstep;mean_response\n0;3,5\n1000;2\n":                             clean,
 		"step,mean_response\n0,3.5\n1000,9\n2000,9\nstep,mean_response\n1000,2\n": clean,
+		"step,mean_response,loss\n0,3.5,\n0,,9\n1000,,8\n1000,2,\n":               clean,
 		"step;mean_response\n1.000;2\n":                                           "mark between thousands",
 		"step,mean_response\n0,3,5\n":                                             "3 cells",
 		"step,reward\n0,1\n":                                                      "needs a header",
