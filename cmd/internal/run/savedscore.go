@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -91,7 +92,8 @@ func savedAgents(rows []results.Row) (agents []savedAgent) {
 	return agents
 }
 
-// IsSavedScore tells a saved score from a checkpoint or a folder by its first key.
+// IsSavedScore tells a saved score from a checkpoint or a folder by a key of its own, which a program
+// that sorts keys puts far from the start.
 func IsSavedScore(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -101,7 +103,7 @@ func IsSavedScore(path string) bool {
 		return false
 	}
 	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 256))
+	start, _ := io.ReadAll(io.LimitReader(file, 64<<20))
 	return bytes.Contains(bytes.ReplaceAll(start, []byte{0}, nil), []byte(`"allot_score"`)) // UTF-16 has the zeros
 }
 
@@ -133,8 +135,23 @@ func (s *SavedScore) check() error {
 		if a.Row.Name == "" || len(a.Episodes) != s.Episodes || len(a.Responses) == 0 {
 			return fmt.Errorf("the agent %q lacks its name, its responses or some of the %d episodes", a.Row.Name, s.Episodes)
 		}
+		if !a.addsUp() {
+			return fmt.Errorf("the mean cost, response, wait or energy of the agent %q is not that of its episodes", a.Row.Name)
+		}
 	}
 	return nil
+}
+
+// addsUp finds a figure that is missing or null, which would be read as 0.
+func (a savedAgent) addsUp() bool {
+	var sum savedEpisode
+	for _, e := range a.Episodes {
+		sum = savedEpisode{Cost: sum.Cost + e.Cost, Response: sum.Response + e.Response, Wait: sum.Wait + e.Wait, Energy: sum.Energy + e.Energy}
+	}
+	near := func(sum, mean float64) bool {
+		return math.Abs(sum/float64(len(a.Episodes))-mean) <= 1e-6*math.Abs(mean)+1e-9
+	}
+	return near(sum.Cost, a.Row.Cost) && near(sum.Response, a.Row.Response) && near(sum.Wait, a.Row.Wait) && near(sum.Energy, a.Row.Energy)
 }
 
 // Mismatch says why the score is not of those users, or is "".

@@ -50,12 +50,24 @@ func TestASavedScorePairsOnlyWithItsOwnUsers(t *testing.T) {
 	}
 }
 
+func TestAScoreMayHaveItsKeysSorted(t *testing.T) {
+	report, text := savedScore(t, prepare(t))
+	var keys map[string]json.RawMessage
+	if err := json.Unmarshal(text, &keys); err != nil {
+		t.Fatal(err)
+	}
+	if got := must(readBack(t, must(json.Marshal(keys)))).Agents[0].Row.Cost; got != report.Find("PPO").Cost {
+		t.Errorf("the cost comes back as %g", got)
+	}
+}
+
 func TestADamagedScoreIsRefused(t *testing.T) {
 	_, text := savedScore(t, prepare(t))
 	for change, want := range map[[2]string]string{
 		{`"allot_score":2`, `"allot_score":3`}: "has format 3",
 		{`"episodes":4`, `"episodes":5`}:       "some of the 5 episodes",
 		{`"ci95":[`, `"ci95":[1,`}:             "2 ends",
+		{`"mean_response":`, `"other":`}:       "not that of its episodes",
 		{"]}]}", ""}:                           "is damaged",
 	} {
 		if _, err := readBack(t, bytes.Replace(text, []byte(change[0]), []byte(change[1]), 1)); err == nil || !strings.Contains(err.Error(), want) {
