@@ -1,5 +1,6 @@
 """The task model."""
 
+import csv
 import json
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,17 @@ def test_rewards_add_up_to_the_cost_that_validate_gives() -> None:
     assert (info["user"], observation.any(), len(env.state.options())) == (-1, False, 0)
     with pytest.raises(ResetNeeded):
         env.state.head()
+
+
+def test_validate_adds_to_a_curve_and_to_no_other_file(tmp_path: Path) -> None:
+    scenario, path = Scenario(settings=SETTINGS | {"train.validation_episodes": 2}), tmp_path / "curve.csv"
+    rows = [{"step": s} | validate(scenario, lambda *_, s=s: s, curve=path, step=s) for s in (0, 1)]
+    written = csv.DictReader(path.read_text().splitlines())
+    assert [{key: float(value) for key, value in row.items()} for row in written] == rows
+    path.write_text("notes")
+    with pytest.raises(AllotError, match="not a curve"):
+        validate(scenario, lambda *_: 0, curve=path, step=2)
+    assert path.read_text() == "notes"
 
 
 def test_the_mask_and_the_graph_view_follow_a_users_graph() -> None:

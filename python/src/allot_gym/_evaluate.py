@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from allot_gym._batch import Batch, Info, Phase, checked_seed
-from allot_gym._library import ask, release
+from allot_gym._library import AllotError, ask, release
 from allot_gym._observation import Observation, ObservationName
 from allot_gym._outcomes import OfUsers, check_metrics, episode_means
 from allot_gym._report import Report
-from allot_gym._scenario import PathNames, Scenario, paths
+from allot_gym._scenario import PathName, PathNames, Scenario, paths
 from allot_gym._state import State
 
 Policy: TypeAlias = Callable[[Observation, Info], Any]
@@ -75,6 +76,8 @@ def validate(
     scenario: Scenario,
     policy: Policy,
     *,
+    curve: PathName | None = None,
+    step: int | None = None,
     observation: ObservationName = "flat",
     batched: bool = False,
     with_state: bool = False,
@@ -82,11 +85,26 @@ def validate(
     """Return a policy's mean_response, mean_wait and mean_cost on the users that allot train validates on.
 
     They are not those of ``evaluate``, so weights and settings may be chosen by them.
+    With ``curve``, they are also added to that CSV file as the row of a training ``step``.
     """
+    if curve is not None and not isinstance(step, int | np.integer):
+        raise TypeError(f"a row of a curve needs its step, as an integer and not {step!r}")
     player = _Player(scenario, observation, batched, with_state)
     actions = player.play(policy, Phase.VALIDATION, 0, scenario._validation_episodes)
     means: dict[str, float] = ask(scenario=scenario._handle, validate={"actions": actions})
+    if curve is not None:
+        _append(Path(curve), {"step": step, **means})
     return means
+
+
+def _append(path: Path, row: Mapping[str, object]) -> None:
+    header = ",".join(row) + "\n"
+    with path.open("a+") as file:
+        file.seek(0)
+        first = file.readline()
+        if first not in ("", header):
+            raise AllotError(f"{path} is not a curve that validate wrote, so nothing is added to it")
+        file.write(("" if first else header) + ",".join(map(str, row.values())) + "\n")
 
 
 @dataclass(frozen=True)
