@@ -86,8 +86,8 @@ func (s Settings) validateModel() error {
 
 // Pin is where a task must run in the task model: as its own pin says, or else as
 // platform.placement does.
-func (sc *Scenario) Pin(t graphs.Task) graphs.Place {
-	placement := graphs.Place(sc.settings.Platform.Placement)
+func (s *Settings) Pin(t graphs.Task) graphs.Place {
+	placement := graphs.Place(s.Platform.Placement)
 	if t.Pin == graphs.Anywhere && (placement == graphs.OnEdge || placement == graphs.OnDevice) {
 		return placement
 	}

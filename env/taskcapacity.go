@@ -19,12 +19,12 @@ func (sc *Scenario) traffic(m *mix, atSite, onDevice func(pin graphs.Place) bool
 	for i, p := range m.profiles {
 		g, weight := p.Graph, m.weights[i]
 		for _, t := range g.Tasks {
-			if atSite(sc.Pin(t)) {
+			if atSite(sc.settings.Pin(t)) {
 				sum = traffic{sum.work + weight*t.Work, sum.up + weight*t.Input, sum.down + weight*t.Output}
 			}
 		}
 		for _, e := range g.Edges {
-			switch from, to := sc.Pin(g.Tasks[e.From]), sc.Pin(g.Tasks[e.To]); {
+			switch from, to := sc.settings.Pin(g.Tasks[e.From]), sc.settings.Pin(g.Tasks[e.To]); {
 			case onDevice(from) && atSite(to):
 				sum.up += weight * e.Data
 			case atSite(from) && onDevice(to):

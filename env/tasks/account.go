@@ -6,31 +6,40 @@ import (
 	"github.com/allot-rl/allot/env"
 )
 
-// Account is what a user took of the cores and links that it shared with others, and where they held it up.
+// Account says what a user took of all that it shared with others, and where they held it up. A
+// chain is the uses of one core, link or radio that followed each other without a gap. Had one of
+// them been shorter, every later wait on that chain would have been shorter by as much.
 type Account struct {
 	env.Outcome
 	Uses   []Use
 	Delays []Delay
 }
 
-// Use is a time for which a choice of place kept a core, a link or a radio busy.
+// Use is a time for which the choice of a task's place kept something busy.
 type Use struct {
-	Task       int // whose choice it was, by its index in the graph
-	Kind       int // below UseKinds: cores, uplink, downlink, radio
+	Task       int // by its index in the graph
+	Of         Shared
 	Chain      int
-	Resource   int
-	Share      float64
 	Start, End float64
 }
 
-// UseKinds is the number of kinds of use.
-const UseKinds = 4
+// Shared is a kind of thing that users compete for.
+type Shared int
 
-// Delay is a wait on the user's critical path, which every earlier use of that chain made longer.
+// The last two are shared only on lasting devices.
+const (
+	SiteCores Shared = iota
+	Uplink
+	Downlink
+	Radio
+	DeviceCores
+	SharedKinds = iota
+)
+
+// Delay is a wait on the user's critical path. A chain has at most one of each user, its last.
 type Delay struct {
-	Chain       int
-	Resource    int
-	From, Until float64
+	Chain int
+	Until float64
 }
 
 // Audit makes the environment keep accounts, from the next Reset on.
@@ -39,105 +48,94 @@ func (e *Env) Audit() { e.m.auditing = true }
 // Accounts are those of the users of [Env.Ended]. They are reused.
 func (e *Env) Accounts() []Account { return e.m.accounts }
 
-// history of an op.
+// story is what the accounts must know of an op.
 type story struct {
 	cause       int32 // the op of its job whose end it waited for last, or -1
 	held, radio holding
 }
 
+// holding is how an op came by a resource. Its chain is 0 if it took none.
 type holding struct {
-	chain             int
-	since, asked, got float64
+	chain      int
+	asked, got float64
+}
+
+// handover is the last time that a resource was given back.
+type handover struct {
+	at          float64
+	chain, user int
+	op          int32
 }
 
 // take notes that an op gets a resource.
 func (m *simulator) take(o *op, r *resource, isRadio bool) {
-	j := o.job
-	s := &j.stories[o.number]
-	h := &s.held
-	h.asked = later(o.ready, s.radio.got)
+	s := &o.job.stories[o.number]
+	h, asked := &s.held, later(o.ready, s.radio.got)
 	if isRadio {
-		h = &s.radio
-		h.asked = o.ready
+		h, asked = &s.radio, o.ready
 	}
-	h.got, h.since = m.now, r.busySince
-	if h.got == h.asked {
+	*h = holding{r.freed.chain, asked, m.now}
+	waited, own := m.now > asked, r.freed.chain != 0 && r.freed.user == o.job.user.ID
+	switch {
+	case waited && own && (isRadio || o.place == Device):
+		s.cause = r.freed.op
+	case !waited && !(own && r.freed.at == m.now):
 		m.chains++
 		h.chain = m.chains
-		return
-	}
-	h.chain = r.freedChain
-	if (isRadio || o.place == Device) && r.freedBy == j.user.ID {
-		s.cause = r.freedOp
 	}
 }
 
+// give notes that an op is done with a resource.
 func (m *simulator) give(o *op, r *resource, h *holding) {
-	r.freedChain, r.freedBy, r.freedOp = h.chain, o.job.user.ID, o.number
+	r.freed = handover{m.now, h.chain, o.job.user.ID, o.number}
 }
 
+// account closes that of a user who has ended.
 func (m *simulator) account(j *job, out *env.Outcome) {
 	m.accounts = slices.Grow(m.accounts, 1)[:len(m.accounts)+1]
 	a := &m.accounts[len(m.accounts)-1]
 	a.Outcome, a.Uses, a.Delays = *out, a.Uses[:0], a.Delays[:0]
-	device, lasting := j.user.Device()
-	ids := func(o *op) (kind, resource, radio int) {
-		switch {
-		case o.isTask:
-		case m.isUpload(o):
-			kind = 1
-		default:
-			kind = 2
-		}
-		radio = 3*(len(m.places)+device) + kind
-		if o.place == Device {
-			return kind, radio, radio
-		}
-		return kind, 3*int(o.place) + kind, radio
-	}
+	_, lasting := j.user.Device()
 	for i := range j.ops {
 		o, s := &j.ops[i], &j.stories[i]
-		if s.held.chain == 0 {
+		if s.held.chain == 0 || j.chooser(o) == outside {
 			continue
 		}
-		task := j.chooser(o)
-		if task == outside {
-			continue
-		}
-		kind, resource, radio := ids(o)
+		task := j.nodes[j.chooser(o)].index
 		if lasting || o.place != Device {
-			a.Uses = append(a.Uses, Use{j.nodes[task].index, kind, s.held.chain, resource, float64(o.units) / float64(o.on.size), s.held.got, o.end})
+			a.Uses = append(a.Uses, Use{task, m.kindOf(o), s.held.chain, s.held.got, o.end})
 		}
 		if lasting && s.radio.chain != 0 {
-			a.Uses = append(a.Uses, Use{j.nodes[task].index, 3, s.radio.chain, radio, 1, s.radio.got, o.end})
-		}
-	}
-	delay := func(h *holding, resource int) {
-		if h.got > h.asked && !slices.ContainsFunc(a.Delays, func(d Delay) bool {
-			if Chains {
-				return d.Chain == h.chain
-			}
-			return d.Resource == resource && d.From == h.since
-		}) {
-			a.Delays = append(a.Delays, Delay{h.chain, resource, h.since, h.got})
+			a.Uses = append(a.Uses, Use{task, Radio, s.radio.chain, s.radio.got, o.end})
 		}
 	}
 	for i := j.last; i >= 0; i = j.stories[i].cause {
-		o, s := &j.ops[i], &j.stories[i]
-		if s.held.chain == 0 {
-			continue
-		}
-		_, resource, radio := ids(o)
-		if lasting || o.place != Device {
-			delay(&s.held, resource)
+		if lasting || j.ops[i].place != Device {
+			a.addDelay(j.stories[i].held)
 		}
 		if lasting {
-			delay(&s.radio, radio)
+			a.addDelay(j.stories[i].radio)
 		}
 	}
 }
 
-var Chains bool
+func (a *Account) addDelay(h holding) {
+	if h.got > h.asked && !slices.ContainsFunc(a.Delays, func(d Delay) bool { return d.Chain == h.chain }) {
+		a.Delays = append(a.Delays, Delay{h.chain, h.got})
+	}
+}
+
+func (m *simulator) kindOf(o *op) Shared {
+	switch {
+	case o.place == Device:
+		return DeviceCores
+	case o.isTask:
+		return SiteCores
+	case m.isUpload(o):
+		return Uplink
+	}
+	return Downlink
+}
 
 // chooser is the task whose choice of place made an op what it is, or outside if none had a choice.
 func (j *job) chooser(o *op) int {

@@ -6,10 +6,10 @@ func (m *simulator) dispatch() {
 		o.on.committed -= o.work
 		o.on.queued += o.work
 		if radio := m.radioOf(o); radio != nil {
-			radio.join(m.now, m.rank(o), o)
+			radio.join(m.rank(o), o)
 			radio.touch(&m.radios)
 		} else {
-			o.on.join(m.now, m.rank(o), o)
+			o.on.join(m.rank(o), o)
 			o.on.touch(&m.servers)
 		}
 	}
@@ -22,7 +22,7 @@ func (m *simulator) dispatch() {
 			if m.auditing {
 				m.take(o, radio, true)
 			}
-			o.on.join(m.now, rank, o)
+			o.on.join(rank, o)
 			o.on.touch(&m.servers)
 		}
 	}

@@ -23,6 +23,7 @@ type job struct {
 	workLeft float64 // of those tasks
 	placed   int     // tasks
 	unplaced remainder
+	unit     float64 // see State.Unit; 0 until it is asked for
 	use      usage
 
 	horizon float64 // the estimated end
@@ -126,7 +127,7 @@ func (m *simulator) newJob(u env.User, source *env.Source) *job {
 			task.noise = source.Noise()
 		}
 	}
-	j.unplaced, j.last = s.whole, -1
+	j.unplaced, j.last, j.unit = s.whole, -1, 0
 	if m.auditing {
 		j.stories = slices.Grow(j.stories[:0], len(j.ops))[:len(j.ops)]
 		clear(j.stories)
@@ -200,6 +201,9 @@ func (m *simulator) findDevice(j *job) {
 func (j *job) notePlace(task *op) {
 	node, left := task.node(), &j.unplaced
 	j.placed++
+	for k, price := range j.dataPrices {
+		left.lesser[k] -= node.lesser(price)
+	}
 	if node.places.has(1) {
 		left.work -= node.work
 		left.from[deviceSide] -= task.received[deviceSide] + node.input

@@ -20,9 +20,10 @@ type resource struct {
 
 	used, since float64 // the integral of what was in use, until since
 
-	busySince           float64
-	freedChain, freedBy int
-	freedOp             int32
+	freed handover // if accounts are kept
+
+	senders int       // of a link: the serial radios that have transfers placed on it
+	via     *resource // of such a radio: that link, or the first of several
 
 	// On a device, when each core, or the radio, is estimated to be done with the ops placed
 	// so far. With so few servers and ops, their mean backlog would be a poor estimate.
@@ -42,12 +43,7 @@ func (r *resource) reset(size, width int) {
 	*r = resource{size: size, free: size, width: width, queue: r.queue[:0], lanes: r.lanes[:0]}
 }
 
-func (r *resource) join(now, rank float64, o *op) {
-	if len(r.queue) == 0 {
-		r.busySince = now
-	}
-	r.queue.Push(rank, o.id(), o)
-}
+func (r *resource) join(rank float64, o *op) { r.queue.Push(rank, o.id(), o) }
 
 func (r *resource) commit(work float64) {
 	r.placed++
@@ -68,8 +64,13 @@ func (r *resource) usedUntil(now float64) float64 {
 // leave notes that an op is done with the resource.
 func (r *resource) leave() {
 	r.placed--
-	if r.placed == 0 { // drops the errors of rounding and of estimates
-		r.committed, r.queued, r.ends, r.lanes = 0, 0, 0, r.lanes[:0]
+	if r.placed > 0 {
+		return
+	}
+	r.committed, r.queued, r.ends, r.lanes = 0, 0, 0, r.lanes[:0] // drops the errors of rounding and of estimates
+	if r.via != nil {
+		r.via.senders--
+		r.via = nil
 	}
 }
 

@@ -14,14 +14,15 @@ const outside = -1
 // shape is a graph laid out for the simulator. Its nodes are in the sequence of tasks.sequence,
 // and its arcs in that of their receivers, so that a lower number comes first within a user.
 type shape struct {
-	nodes   []node
-	arcs    []arc
-	nodeOf  []int     // by the task's index in the graph
-	work    float64   // the sum of the tasks' summands
-	data    float64   // of all arcs
-	whole   remainder // before any task is placed
-	outputs int
-	tails   map[float64]tails // by device speed, where all users have the same links
+	nodes      []node
+	arcs       []arc
+	nodeOf     []int               // by the task's index in the graph
+	work       float64             // the sum of the tasks' summands
+	data       float64             // of all arcs
+	whole      remainder           // before any task is placed
+	dataPrices [dataPrices]float64 // see balance.go
+	outputs    int
+	tails      map[float64]tails // by device speed, where all users have the same links
 }
 
 // node is a task.
@@ -33,6 +34,7 @@ type node struct {
 	out     []int // of arcs: its output, and the edges to its children
 	parents int
 
+	upload       float64 // what it gets from the device in any case
 	input, sends float64 // its input's data, and that of all its outgoing arcs
 	home         float64 // the part of that which goes to the device in any case
 	next, later  burden  // its children with all that they send, and its descendants with what they send home
@@ -43,9 +45,10 @@ type burden struct{ work, data float64 }
 
 // remainder describes a user's tasks that have no place yet.
 type remainder struct {
-	work, pinnedWork float64    // of those that may leave the device, and of the others
-	from             [2]float64 // the data that those get from the tasks that have one, by their side
-	home             float64    // and that they send to the device in any case
+	lesser           [dataPrices]float64 // the sum of their [node.lesser], at each of the shape's prices
+	work, pinnedWork float64             // of those that may leave the device, and of the others
+	from             [2]float64          // the data that those get from the tasks that have one, by their side
+	home             float64             // and that they send to the device in any case
 }
 
 // span is the numbers from first up to, but without, end.
@@ -74,14 +77,20 @@ func allowedPlaces(pin graphs.Place, sites int) span {
 // HasChoice reports whether any task that a user may bring has more than one allowed place.
 // If none has, all policies are the same, and an episode has no steps.
 func HasChoice(sc *env.Scenario) bool {
-	sites, weights := len(sc.Sites()), sc.Weights()
-	hasChoice := func(t graphs.Task) bool { return allowedPlaces(sc.Pin(t), sites).len() > 1 }
-	for i, g := range sc.Library() {
-		if weights[i] > 0 && slices.ContainsFunc(g.Tasks, hasChoice) {
-			return true
+	var drawn []*graphs.Graph
+	for i, weight := range sc.Weights() {
+		if weight > 0 {
+			drawn = append(drawn, sc.Profiles()[i].Graph)
 		}
 	}
-	return false
+	return AnyChoice(sc.Settings(), drawn)
+}
+
+// AnyChoice is [HasChoice] for a library that is in no scenario yet.
+func AnyChoice(s env.Settings, library []*graphs.Graph) bool {
+	sites := len(s.SiteNames())
+	hasChoice := func(t graphs.Task) bool { return allowedPlaces(s.Pin(t), sites).len() > 1 }
+	return slices.ContainsFunc(library, func(g *graphs.Graph) bool { return slices.ContainsFunc(g.Tasks, hasChoice) })
 }
 
 func (w *world) newShape(g *graphs.Graph) *shape {
@@ -94,7 +103,7 @@ func (w *world) newShape(g *graphs.Graph) *shape {
 		t := g.Tasks[index]
 		s.nodeOf[index] = v
 		s.work += w.summand(t.Work)
-		s.nodes = append(s.nodes, node{index: index, work: t.Work, places: allowedPlaces(w.sc.Pin(t), len(w.places)-1), parents: len(into[index])})
+		s.nodes = append(s.nodes, node{index: index, work: t.Work, places: allowedPlaces(w.settings.Pin(t), len(w.places)-1), parents: len(into[index])})
 		first := len(s.arcs)
 		if t.Input > 0 {
 			s.connect(outside, v, t.Input)
@@ -112,6 +121,7 @@ func (w *world) newShape(g *graphs.Graph) *shape {
 		}
 	}
 	s.lookAhead()
+	s.findDataPrices()
 	return s
 }
 
@@ -123,6 +133,9 @@ func (s *shape) lookAhead() {
 		s.data += a.data
 		if a.to != outside {
 			gets[a.to] += a.data
+		}
+		if a.to != outside && stays(a.from) {
+			s.nodes[a.to].upload += a.data
 		}
 		if a.from == outside {
 			s.nodes[a.to].input = a.data

@@ -164,6 +164,10 @@ func (m *simulator) route(j *job, arc int) {
 	}
 	o.on.commit(o.work)
 	if radio := m.radioOf(o); radio != nil {
+		if radio.via == nil {
+			radio.via = o.on
+			o.on.senders++
+		}
 		radio.commit(o.work / float64(o.on.width))
 	}
 }

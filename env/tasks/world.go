@@ -126,3 +126,17 @@ func (w *world) link(t *traits, action int) float64 {
 func (w *world) linkTime(t *traits, action int, data float64) float64 {
 	return data / (float64(w.places[action].width) * w.link(t, action))
 }
+
+// Interchangeable gives, for each action, the first whose place differs from it in nothing but its
+// load. Where data takes time that is the action itself, since it then matters where the parents are.
+func Interchangeable(sc *env.Scenario) []int {
+	w := newWorld(sc)
+	first := make([]int, len(w.places))
+	for action, at := range w.places {
+		first[action] = action
+		if !w.moves {
+			first[action] = slices.Index(w.places, at)
+		}
+	}
+	return first
+}
