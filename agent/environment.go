@@ -25,8 +25,8 @@ type environment interface {
 	step(action int) (state []float32, reward float64, terminated, truncated bool)
 	// rawReward is the last step's reward before any shaping or scaling.
 	rawReward() float64
-	// validate plays the network greedily and fills in the validation's figures.
-	validate(ctx context.Context, net *models.Network, m *Metrics) error
+	// validate plays a checkpoint greedily and fills in the validation's figures.
+	validate(ctx context.Context, c *models.Checkpoint, custom *models.Custom, m *Metrics) error
 }
 
 // scenarioEnv is the simulator, seen through a head.
@@ -64,17 +64,16 @@ func (e *scenarioEnv) step(action int) ([]float32, float64, bool, bool) {
 
 func (e *scenarioEnv) rawReward() float64 { return e.reward }
 
-func (e *scenarioEnv) validate(ctx context.Context, net *models.Network, m *Metrics) error {
-	score, err := env.Evaluate(ctx, e.sc, newPolicy(e.sc, net, e.head), e.training.Validation())
+func (e *scenarioEnv) validate(ctx context.Context, c *models.Checkpoint, custom *models.Custom, m *Metrics) error {
+	policy, err := NewPolicy(c, e.sc, custom)
 	if err != nil {
 		return err
 	}
-	m.Response, m.Cost = score.Response().Mean, score.Cost().Mean
-	m.Wait = score.Estimate(func(m env.Means) float64 { return m.Wait }).Mean
-	if e.sc.Options().Reward != nil {
-		m.Cost = -score.Estimate(func(m env.Means) float64 { return m.Return }).Mean
+	score, err := env.Evaluate(ctx, e.sc, policy, e.training.Validation())
+	if err == nil {
+		m.read(score, e.sc)
 	}
-	return nil
+	return err
 }
 
 // Validation names the episodes that weights are chosen on. They are the same
@@ -125,7 +124,11 @@ func (e *ownEnv) checked(state []float32) []float32 {
 
 func (e *ownEnv) rawReward() float64 { return e.reward }
 
-func (e *ownEnv) validate(ctx context.Context, net *models.Network, m *Metrics) error {
+func (e *ownEnv) validate(ctx context.Context, c *models.Checkpoint, custom *models.Custom, m *Metrics) error {
+	net, err := c.Network("auto", custom)
+	if err != nil {
+		return err
+	}
 	sum := 0.0
 	for episode := range e.training.ValidationEpisodes {
 		state := e.validation.Reset(uint64(episode) << 1)

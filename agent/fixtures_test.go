@@ -55,6 +55,20 @@ func campus(s *env.Settings) {
 	s.Objective.DeadlineFactor, s.Objective.MissWeight = 1.5, 10
 }
 
+// placing is the task model at a busy site.
+func placing(s *env.Settings) { s.Queue.Decide, s.Arrivals.Load = "tasks", env.Exactly(0.9) }
+
+// spread is placing with all that the task model has: unequal sites, lasting devices, deadlines and noise.
+func spread(s *env.Settings) {
+	placing(s)
+	s.Sites = []env.Site{{Name: "near", Cores: 2, Bandwidth: 4, Count: 2}, {Name: "fast", Cores: 2, Bandwidth: 3, EdgeSpeed: 8}}
+	s.Tasks.When, s.Users.Devices, s.RuntimeNoise = "ready", 5, 0.3
+	s.Objective.DeadlineFactor, s.Objective.MissWeight, s.Objective.EnergyWeight = 1.5, 10, 0.2
+}
+
+// perUser makes brief suit the price head of the task model.
+func perUser(s *agent.Settings) { s.Agent.Gamma, s.Agent.NStep, s.Agent.Center = 1, 4, false }
+
 // brief is a run of a few dozen updates in which replay wraps around.
 func brief(changes ...func(*agent.Settings)) agent.Settings {
 	s := agent.DefaultSettings()

@@ -51,18 +51,19 @@ func (l *learner) learn(r *round) {
 // and the target network's otherwise. Taking off the mean is reward centring (Naik et
 // al. 2024).
 func (l *learner) setTDTargets(b *batch, meanReward float32) {
-	outputs := len(l.coefficients)
-	targetOut := l.target.Forward(b.nextInputs, b.Rows*b.Parts)
+	outputs, passes, row := len(l.coefficients), len(b.nextInputs)/l.head.inputs(), 0
+	targetOut := l.target.Forward(b.nextInputs, passes)
 	argmaxOut := targetOut
 	if l.double {
-		argmaxOut = l.online.Forward(b.nextInputs, b.Rows*b.Parts)
+		argmaxOut = l.online.Forward(b.nextInputs, passes)
 	}
 	for i := range b.samples {
-		s, row := &b.samples[i], i*outputs
+		s := &b.samples[i]
 		y := s.Reward - s.Span*meanReward
 		if s.Discount > 0 { // γ, or 0 after termination
 			nextAction := l.head.argmax(s.Next, argmaxOut[row:][:outputs])
 			y += s.Discount * l.q(s.Next, nextAction, targetOut[row:])
+			row += outputs
 		}
 		// The network is fitted to the part of y that the head does not know.
 		b.Target[i] = (y - b.offset[i]) / b.scale[i]

@@ -32,17 +32,11 @@ func (t *Trainer) Run(ctx context.Context, steps int) error {
 		}
 
 		action := t.act()
-		envAction := t.head.envAction(t.state, action)
 		t.clock.lap(&t.clock.Act)
 
-		next, reward, terminated, truncated := t.env.step(envAction)
-		t.buffer.Add(action, float32(reward), next, terminated)
-		t.count(envAction, reward)
-		if terminated || truncated {
-			next = t.nextEpisode()
-			t.buffer.Begin(next)
+		if err := t.step(action); err != nil {
+			return cmp.Or(t.awaitLearner(), t.diverged(err))
 		}
-		t.state = next
 		t.clock.lap(&t.clock.Step)
 
 		if t.at.Step >= a.LearnStart && t.at.Step%a.LearnEvery == 0 && t.buffer.Len() > 0 {
@@ -54,6 +48,26 @@ func (t *Trainer) Run(ctx context.Context, steps int) error {
 			}
 		}
 	}
+}
+
+// step takes an action, and remembers what came of it.
+func (t *Trainer) step(action int) (err error) {
+	envAction := t.head.envAction(t.state, action)
+	if t.trails != nil {
+		t.trails.add(t.state, action)
+	}
+	next, reward, terminated, truncated := t.env.step(envAction)
+	if t.trails != nil {
+		err = t.trails.settle(t.along())
+	} else {
+		t.buffer.Add(action, float32(reward), next, terminated)
+	}
+	t.state = next
+	t.count(envAction, reward)
+	if terminated || truncated {
+		t.nextEpisode()
+	}
+	return err
 }
 
 // update samples a round of batches for the learner. The errors that come back are the
@@ -114,10 +128,17 @@ func (t *Trainer) count(action int, reward float64) {
 	t.at.MeanReward += (reward - t.at.MeanReward) * max(1/float64(t.at.Step), meanRate)
 }
 
-func (t *Trainer) nextEpisode() []float32 {
+func (t *Trainer) nextEpisode() {
 	t.at.Returns.add(t.at.EpisodeReturn)
 	t.at.Episode, t.at.EpisodeReturn, t.at.Actions = t.at.Episode+1, 0, t.at.Actions[:0]
-	return t.env.reset(t.at.Episode)
+	t.startEpisode()
+}
+
+func (t *Trainer) startEpisode() {
+	t.state = t.env.reset(t.at.Episode)
+	if t.trails == nil {
+		t.buffer.Begin(t.state)
+	}
 }
 
 // along is the share of the steps that are taken.

@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"errors"
-
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/models"
 )
@@ -20,14 +18,8 @@ type Policy struct {
 // NewPolicy plays a checkpoint on a scenario, which need not be the one that it
 // was trained on. custom is the network of one's own that it was trained with, or nil.
 func NewPolicy(c *models.Checkpoint, sc *env.Scenario, custom *models.Custom) (*Policy, error) {
-	a, err := architectureOf(c)
+	a, err := architectureOn(c, sc, headModel, arrivalModel)
 	if err != nil {
-		return nil, err
-	}
-	if a.observation == ownObservation {
-		return nil, errors.New("the checkpoint was trained on another environment than allot's")
-	}
-	if err := a.checkMoment(sc.Settings().OnArrival()); err != nil {
 		return nil, err
 	}
 	h := a.newHead(sc)
@@ -38,15 +30,11 @@ func NewPolicy(c *models.Checkpoint, sc *env.Scenario, custom *models.Custom) (*
 	if err != nil {
 		return nil, err
 	}
-	p := newPolicy(sc, net, h)
+	p := &Policy{sc, net, h, 1, make([]float32, h.width())}
 	if a.observation != classicObservation {
 		p.unit = a.costUnit(sc)
 	}
 	return p, nil
-}
-
-func newPolicy(sc *env.Scenario, net *models.Network, h scenarioHead) *Policy {
-	return &Policy{sc, net, h, 1, make([]float32, h.width())}
 }
 
 // Fork returns the same policy with scratch space of its own.

@@ -11,7 +11,7 @@ type batch struct {
 	models.Batch
 	samples       []replay.Transition
 	offset, scale []float32 // of each sample's Q; see head.linearQ
-	next          []float32 // the next states
+	next          []float32 // the next states of the samples that have a future
 	nextInputs    []float32 // and their inputs alone
 }
 
@@ -32,14 +32,16 @@ func newBatch(rows, width int, h head) batch {
 func (t *Trainer) sample(b *batch) {
 	width, inputs, outputs := len(t.state), len(b.X)/b.Rows, len(b.Mix)/b.Rows
 	t.buffer.Sample(t.rng, replay.Draw{Beta: t.beta(), Gamma: t.gamma, Steps: t.settings.Agent.NStep}, b.samples)
+	b.next, b.nextInputs = b.next[:0], b.nextInputs[:0]
 	for i := range b.samples {
-		s, next := &b.samples[i], b.next[i*width:][:width]
+		s := &b.samples[i]
 		b.Weight[i] = s.Weight
 		b.offset[i], b.scale[i] = t.head.linearQ(s.State, s.Action, b.Mix[i*outputs:][:outputs])
 		copy(b.X[i*inputs:], s.State[:inputs])
-		copy(b.nextInputs[i*inputs:], s.Next[:inputs])
-		copy(next, s.Next)
-		s.State, s.Next = nil, next
+		if s.Discount > 0 {
+			b.next, b.nextInputs = append(b.next, s.Next...), append(b.nextInputs, s.Next[:inputs]...)
+		}
+		s.State, s.Next = nil, b.next[max(len(b.next)-width, 0):]
 	}
 }
 

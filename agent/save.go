@@ -29,6 +29,9 @@ type snapshot struct {
 	// State is the current one, if replaying the episode would not give it again: a
 	// shortlist depends on the weights of its time.
 	State []float32
+	// These are the place head's.
+	Tariff []float32
+	Trails *trails
 
 	// These are left out where learning does not overlap with acting.
 	Acting []float32
@@ -57,8 +60,11 @@ func (t *Trainer) Save(w io.Writer) error {
 		return err
 	}
 	s := snapshot{Progress: t.at, Online: t.learner.online.Weights(), Target: t.learner.target.Weights(), Random: random, Run: identity}
-	if t.architecture.head == calendarHeadName {
-		s.State = t.state
+	if t.architecture.head == calendarHeadName || t.trails != nil {
+		s.State, s.Tariff = t.state, t.tariff()
+	}
+	if !t.Done() {
+		s.Trails = t.trails
 	}
 	t.saveOverlap(&s)
 	digest := crc32.New(castagnoli)
@@ -80,7 +86,7 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
-	var s snapshot
+	s := snapshot{Trails: t.trails} // gob fills them in
 	if err := gob.NewDecoder(body).Decode(&s); err != nil {
 		return fmt.Errorf("the training state cannot be read: %w", err)
 	}
@@ -88,6 +94,9 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 		return err
 	}
 	err = cmp.Or(t.learner.online.SetWeights(s.Online), t.learner.target.SetWeights(s.Target), t.source.UnmarshalBinary(s.Random), t.buffer.Load(body), t.loadOverlap(&s))
+	if t.trails != nil {
+		err = cmp.Or(err, t.trails.head.tariff.SetWeights(s.Tariff))
+	}
 	if err != nil {
 		return fmt.Errorf("the training state does not fit this run: %w", err)
 	}
@@ -101,8 +110,7 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 		t.state = state
 		if terminated || truncated {
 			// Only plans that differ from the saved run's end its episode early.
-			t.state = t.nextEpisode()
-			t.buffer.Begin(t.state)
+			t.nextEpisode()
 			return nil
 		}
 	}

@@ -51,6 +51,9 @@ func TestStoppingAtAnyStepChangesNothing(t *testing.T) {
 		"rough":                 onQueue(rough, brief(head("dueling"), func(s *agent.Settings) { s.Agent.NStep, s.Replay.Prioritized = 3, false }), none),
 		"calendar":              onQueue(sites, brief(), none),
 		"calendar, own network": onQueue(scenario(env.Options{}, booking), brief(), agent.Options{Network: tanhNetwork}),
+		"places":                onQueue(scenario(env.Options{}, spread, func(s *env.Settings) { s.Episode.Users = 4 }), brief(perUser), none),
+		"places, own network":   onQueue(scenario(env.Options{}, placing), brief(perUser), agent.Options{Network: tanhNetwork}),
+		"plain places":          onQueue(scenario(env.Options{}, spread), brief(head("dueling")), none),
 		"plain on arrival":      onQueue(sites, brief(head("plain")), none),
 		"classic": onQueue(classic, brief(head("plain"), func(s *agent.Settings) {
 			a := &s.Agent

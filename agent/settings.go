@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/internal/check"
 	"github.com/allot-rl/allot/replay"
 )
@@ -28,10 +29,10 @@ type Training struct {
 
 // Learning describes the DQN.
 type Learning struct {
-	Head        string `yaml:"head" oneof:"price plain dueling" doc:"price: the network gives prices; plain and dueling: one output for each grant"`
+	Head        string `yaml:"head" oneof:"price plain dueling" doc:"price: the network gives prices; plain and dueling: one output for each grant or place"`
 	Observation string `yaml:"observation" oneof:"full classic" doc:"classic: only graph number, free cores and free bandwidth"`
 	Hidden      []int  `yaml:"hidden" doc:"widths of the hidden layers"`
-	Mask        bool   `yaml:"mask" doc:"leave out a grant when a smaller one is no slower and held no longer"`
+	Mask        bool   `yaml:"mask" doc:"with grants, leave out a grant when a smaller one is no slower and held no longer"`
 
 	Gamma       float64 `yaml:"gamma" doc:"discount for each decision; stretched in a pool that serves over 25 users at once"`
 	NStep       int     `yaml:"n_step" doc:"rewards in a target before it bootstraps"`
@@ -50,12 +51,12 @@ type Learning struct {
 	Updates    int     `yaml:"updates" doc:"updates each time"`
 	Overlap    int     `yaml:"overlap" doc:"updates that a second core makes while the next steps are taken; 0 takes turns"`
 
-	Exploration      string  `yaml:"exploration" oneof:"softmax epsilon" doc:"softmax draws by Q; epsilon now and then draws any grant"`
+	Exploration      string  `yaml:"exploration" oneof:"softmax epsilon" doc:"softmax draws by Q; epsilon now and then draws any action"`
 	ExploreShare     float64 `yaml:"explore_share" doc:"share of the steps over which exploration falls"`
-	TemperatureStart float64 `yaml:"temperature_start" doc:"first softmax temperature, as a share of the graph's cost"`
+	TemperatureStart float64 `yaml:"temperature_start" doc:"first softmax temperature, as a share of the graph's cost, or of the task's time"`
 	TemperatureEnd   float64 `yaml:"temperature_end" doc:"last softmax temperature"`
-	EpsilonStart     float64 `yaml:"epsilon_start" doc:"first chance of a random grant"`
-	EpsilonEnd       float64 `yaml:"epsilon_end" doc:"last chance of a random grant"`
+	EpsilonStart     float64 `yaml:"epsilon_start" doc:"first chance of a random action"`
+	EpsilonEnd       float64 `yaml:"epsilon_end" doc:"last chance of a random action"`
 	EpsilonStep      float64 `yaml:"epsilon_step" zero:"auto" doc:"fall of epsilon with each update; auto follows explore_share"`
 }
 
@@ -73,6 +74,27 @@ func DefaultSettings() Settings {
 		},
 		Replay: replay.DefaultSettings(),
 	}
+}
+
+// DefaultsFor are the settings that suit a scenario's model and a value of agent.head.
+func DefaultsFor(scenario env.Settings, head string) Settings {
+	s := DefaultSettings()
+	a := &s.Agent
+	a.Head = head
+	if scenario.Model() != tasksModel {
+		return s
+	}
+	s.Train.Steps, s.Train.Validations, s.Train.ValidationEpisodes = 1_000_000, 10, 10
+	a.LearnStart, a.MaxNorm = 5000, 1
+	if head != priceHeadName {
+		a.NStep, a.LearnEvery = 10, 8
+		return s
+	}
+	a.Gamma, a.NStep, a.Center = 1, 200, false
+	a.LR, a.LearnEvery = 2e-3, 24
+	a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
+	s.Replay.Capacity = 1 << 15
+	return s
 }
 
 // Validate names the first setting that is impossible.

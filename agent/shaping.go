@@ -38,7 +38,7 @@ const chargedShare = 0.5
 const longestLull = 6
 
 func newShaping(sc *env.Scenario, a architecture) *shaping {
-	if a.onArrival {
+	if a.model == arrivalModel {
 		base := a.basePrices(sc)
 		return shapingOnArrival(base, worthOfTime(base))
 	}

@@ -219,15 +219,18 @@ func TestDegenerateLibrariesTrain(t *testing.T) {
 		"vast":      {{ID: "a", Work: 1e40}},
 	} {
 		library := []*graphs.Graph{{Name: name, Tasks: tasks}}
-		for _, decide := range []string{"head", "arrival"} {
+		for _, decide := range []string{"head", "arrival", "tasks"} {
 			sc := scenario(env.Options{Library: library}, func(s *env.Settings) {
+				if decide == "tasks" {
+					s.Sites = []env.Site{{Cores: 2, Bandwidth: 2, Count: 2}}
+				}
 				s.Queue.Decide, s.Queue.Local = decide, decide == "arrival"
 				if tasks[0].Work == 0 {
 					s.Arrivals.Rate = env.Exactly(1)
 				}
 			})
 			for _, h := range []string{"price", "plain"} {
-				if err := must(agent.NewTrainer(sc, brief(head(h)), agent.Options{})).Train(context.Background()); err != nil {
+				if err := must(agent.NewTrainer(sc, brief(head(h), perUser), agent.Options{})).Train(context.Background()); err != nil {
 					t.Errorf("%s, %s head, deciding at %s: %v", name, h, decide, err)
 				}
 			}

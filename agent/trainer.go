@@ -1,8 +1,8 @@
-// Package agent trains a DQN to choose each user's option, and plays what it has learned.
+// Package agent trains a DQN to choose each user's grant or each task's place, and plays what it has learned.
 //
 // [NewTrainer] trains on a scenario, and [NewEnvTrainer] on any environment with
-// discrete actions. [NewPolicy] turns a checkpoint into a policy for
-// [env.Evaluate]. The same settings give the same weights on one machine, at any
+// discrete actions. [NewPolicy] turns a checkpoint into a policy for [env.Evaluate],
+// and [NewTaskPolicy] into one for [tasks.Evaluate]. The same settings give the same weights on one machine, at any
 // number of threads, and a trainer that is saved and loaded goes on as if it had
 // never stopped.
 package agent
@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 	"github.com/allot-rl/allot/models"
 	"github.com/allot-rl/allot/replay"
 )
@@ -29,6 +30,12 @@ type Options struct {
 	Warn    func(string)
 }
 
+func (o Options) warn(text string) {
+	if o.Warn != nil {
+		o.Warn(text)
+	}
+}
+
 // Trainer is one training run. It is not safe for concurrent use.
 type Trainer struct {
 	settings     Settings
@@ -40,6 +47,7 @@ type Trainer struct {
 	learner      *learner
 	overlap      *overlap
 	buffer       *replay.Buffer
+	trails       *trails // nil unless steps reach the buffer through them
 	source       *rand.PCG
 	rng          *rand.Rand
 	clock        clock
@@ -53,25 +61,31 @@ type Trainer struct {
 	state []float32
 }
 
-// NewTrainer prepares training on a scenario. The price head and the mask assume
-// the built-in reward; under another, training takes the plain head without the
-// mask, and warns.
+// Trainable says why no agent can be trained on a scenario, or is nil.
+func Trainable(sc *env.Scenario) error {
+	if trace := sc.Trace(); trace != nil && trace.Split == 0 {
+		return errors.New("arrivals.train_share is 0, so the whole trace is scored and nothing is left to train on")
+	}
+	if sc.Settings().Model() == tasksModel && !tasks.HasChoice(sc) {
+		return errors.New("no task has a choice of place, so there is nothing to learn; eval, sweep and size score the rules")
+	}
+	return nil
+}
+
+// NewTrainer prepares training on a scenario, in either model. Start the settings from
+// [DefaultsFor]. The price head and the mask assume the built-in reward; under another,
+// training takes the plain head without the mask, and warns.
 func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
-	if err := s.Validate(); err != nil {
+	if err := cmp.Or(s.Validate(), Trainable(sc)); err != nil {
 		return nil, err
 	}
-	switch trace := sc.Trace(); {
-	case sc.Settings().Model() == "tasks":
-		return nil, errors.New("the agent chooses grants, and the scenario is of the task model, which has none")
-	case trace != nil && trace.Split == 0:
-		return nil, errors.New("arrivals.train_share is 0, so the whole trace is scored and nothing is left to train on")
+	if sc.Settings().Model() == tasksModel {
+		return newTaskTrainer(sc, s, o)
 	}
 	ownReward, classic := sc.Options().Reward != nil, sc.Settings().Episode.Rules == "classic"
 	if (ownReward || classic) && (s.Agent.Head == priceHeadName || s.Agent.Mask) {
 		s.Agent.Head, s.Agent.Mask = plainInstead(s.Agent.Head), false
-		if o.Warn != nil {
-			o.Warn(fmt.Sprintf("the price head and the mask assume the built-in reward, so training takes the %s head without the mask", s.Agent.Head))
-		}
+		o.warn(fmt.Sprintf("the price head and the mask assume the built-in reward, so training takes the %s head without the mask", s.Agent.Head))
 	}
 	s.Agent.Center = s.Agent.Center && !classic
 	a := architectureFor(sc, s.Agent)
@@ -94,6 +108,44 @@ func NewTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	return t.begin(), nil
 }
 
+func newTaskTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
+	if s.Agent.Observation != fullObservation {
+		return nil, errors.New("the task model has only agent.observation full")
+	}
+	if sc.Options().Reward != nil && s.Agent.Head == priceHeadName {
+		plain := DefaultsFor(sc.Settings(), plainHeadName).Agent
+		s.Agent.Head, s.Agent.Gamma, s.Agent.NStep, s.Agent.Center = plain.Head, plain.Gamma, plain.NStep, plain.Center
+		o.warn("the price head assumes the built-in reward, so training takes the plain head, with its gamma, n_step and center")
+	}
+	a := architectureFor(sc, s.Agent)
+	if o.Init != nil {
+		from, _ := architectureOf(o.Init) // prepare refuses one that does not fit
+		a.tariff = from.tariff
+	}
+	h, err := a.newTaskHead(sc)
+	if err != nil {
+		return nil, err
+	}
+	e, err := newTaskEnv(sc, h, s.Train)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trainer{settings: s, env: e, head: h, architecture: a, scenario: sc, stretch: 1}
+	if err := t.prepare(h.width(), h.fork(), o); err != nil {
+		return nil, err
+	}
+	e.acting = t.acting
+	if place, ok := h.(*placeHead); ok {
+		if s.Agent.Center {
+			return nil, errors.New("agent.center is wrong for the price head of the task model, where each user is an episode that terminates; agent.DefaultsFor has settings that suit it")
+		}
+		e.env.Audit()
+		t.trails = &trails{Survey: newSurvey(), env: e, head: place, buffer: t.buffer, rng: t.rng}
+		t.at.BestTariff = t.tariff()
+	}
+	return t.begin(), nil
+}
+
 // NewEnvTrainer prepares training on any environment, of which it makes two: one
 // to train on and one to validate on. It takes the plain head, or the dueling
 // one, and rewards as they come. A network's first outputs are the actions', and
@@ -111,7 +163,7 @@ func NewEnvTrainer(newEnv func() Env, s Settings, o Options) (*Trainer, error) {
 	h := newHead()
 	t := &Trainer{
 		settings: s, env: &ownEnv{env: e, validation: newEnv(), head: h, training: s.Train}, head: h,
-		architecture: architecture{head: s.Agent.Head, observation: ownObservation}, stretch: 1,
+		architecture: architecture{head: s.Agent.Head, observation: ownObservation, model: headModel}, stretch: 1,
 	}
 	if err := t.prepare(e.Inputs(), newHead(), o); err != nil {
 		return nil, err
@@ -162,8 +214,7 @@ func (t *Trainer) prepare(width int, learnersHead head, o Options) (err error) {
 
 // begin starts the first episode.
 func (t *Trainer) begin() *Trainer {
-	t.state = t.env.reset(0)
-	t.buffer.Begin(t.state)
+	t.startEpisode()
 	return t
 }
 
@@ -173,8 +224,8 @@ func (t *Trainer) startFrom(c *models.Checkpoint) error {
 	switch {
 	case err != nil:
 		return err
-	case d.onArrival != t.architecture.onArrival:
-		return d.checkMoment(t.architecture.onArrival)
+	case d.model != t.architecture.model:
+		return d.checkModel(t.architecture.model)
 	case d.head != t.architecture.head || d.observation != t.architecture.observation:
 		return fmt.Errorf("it has agent.head %s and agent.observation %s, but this run has %s and %s",
 			d.head, d.observation, t.architecture.head, t.architecture.observation)
@@ -196,13 +247,25 @@ func (t *Trainer) Steps() int { return t.at.Step }
 func (t *Trainer) Done() bool { return t.at.Step == t.settings.Train.Steps && !t.validationDue() }
 
 // Last returns the latest weights.
-func (t *Trainer) Last() *models.Checkpoint {
-	return t.learner.online.Checkpoint(t.architecture.meta(t.at.Step))
-}
+func (t *Trainer) Last() *models.Checkpoint { return t.checkpoint(t.at.Step, t.tariff()) }
 
 // Best returns the weights that have validated best.
 func (t *Trainer) Best() *models.Checkpoint {
-	c := t.learner.online.Checkpoint(t.architecture.meta(t.at.BestStep))
+	c := t.checkpoint(t.at.BestStep, t.at.BestTariff)
 	c.Weights = slices.Clone(t.at.BestWeights)
 	return c
+}
+
+func (t *Trainer) checkpoint(step int, tariff []float32) *models.Checkpoint {
+	a := t.architecture
+	a.tariff = tariff
+	return t.learner.online.Checkpoint(a.meta(step))
+}
+
+// tariff gives the weights of the head's, if it has one.
+func (t *Trainer) tariff() []float32 {
+	if t.trails == nil {
+		return nil
+	}
+	return t.trails.head.tariff.Weights()
 }

@@ -3,6 +3,8 @@ package agent
 import (
 	"context"
 	"slices"
+
+	"github.com/allot-rl/allot/env"
 )
 
 // Metrics is one row of the training log, written at each validation. A figure
@@ -16,6 +18,15 @@ type Metrics struct {
 	// The means over the training episodes and the updates since the last row.
 	Return, Loss float64
 	Exploration  float64 // the temperature or epsilon
+}
+
+// read takes the figures of a validation.
+func (m *Metrics) read(score env.Score, sc *env.Scenario) {
+	m.Response, m.Cost = score.Response().Mean, score.Cost().Mean
+	m.Wait = score.Estimate(func(m env.Means) float64 { return m.Wait }).Mean
+	if sc.Options().Reward != nil {
+		m.Cost = -score.Estimate(func(m env.Means) float64 { return m.Return }).Mean
+	}
 }
 
 // Metrics returns the log so far.
@@ -39,16 +50,12 @@ func (t *Trainer) validate(ctx context.Context) error {
 		return err
 	}
 	m := Metrics{Step: t.at.Step, Return: t.at.Returns.mean(), Loss: t.at.Losses.mean(), Exploration: t.exploration()}
-	// On the fastest engine, whichever computes the gradients.
-	net, err := t.Last().Network("auto", t.acting.Spec().Custom)
-	if err != nil {
-		return err
-	}
-	if err := t.env.validate(ctx, net, &m); err != nil {
+	last := t.Last()
+	if err := t.env.validate(ctx, last, t.acting.Spec().Custom, &m); err != nil {
 		return err
 	}
 	if len(t.at.Log) == 0 || m.Cost <= t.at.BestCost {
-		t.at.BestCost, t.at.BestStep, t.at.BestWeights = m.Cost, t.at.Step, net.Weights()
+		t.at.BestCost, t.at.BestStep, t.at.BestWeights, t.at.BestTariff = m.Cost, t.at.Step, last.Weights, t.tariff()
 	}
 	t.at.Log, t.at.Returns, t.at.Losses = append(t.at.Log, m), sum{}, sum{}
 	t.clock.lap(&t.clock.Validate)
@@ -61,12 +68,8 @@ func (t *Trainer) revalidateBest() error {
 	if len(t.at.Log) == 0 || t.Done() {
 		return nil
 	}
-	net, err := t.Best().Network("auto", t.acting.Spec().Custom)
-	if err != nil {
-		return err
-	}
 	var m Metrics
-	err = t.env.validate(context.Background(), net, &m)
+	err := t.env.validate(context.Background(), t.Best(), t.acting.Spec().Custom, &m)
 	t.at.BestCost = m.Cost
 	return err
 }
