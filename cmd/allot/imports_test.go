@@ -47,7 +47,7 @@ var mayImport = map[string][]string{
 	"models":         {},
 	"plots":          {},
 	"agent/baseline": {"graphs", "graphs/plan", "env", "env/tasks"},
-	"agent":          {"graphs", "graphs/plan", "env", "replay", "models"},
+	"agent":          {"graphs", "graphs/plan", "env", "env/tasks", "replay", "models"},
 }
 
 // appOrder has the packages of cmd/internal, each after all that it may import.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/allot-rl/allot/cmd/internal/model"
+	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/policies"
 	"github.com/allot-rl/allot/cmd/internal/report"
 	"github.com/allot-rl/allot/cmd/internal/results"
@@ -29,6 +29,7 @@ them beside the baselines and the bound. Ctrl-C saves; --resume then ends with
 the same weights as an unbroken run.`,
 		Example: `  allot train
   allot train --preset booking
+  allot train --preset tasks
   allot train --graphs workflows/ --set arrivals.load=0.7 --out runs/mine
   allot train --resume runs/mine`,
 		Args: noArguments,
@@ -37,7 +38,7 @@ the same weights as an unbroken run.`,
 	o.add(cmd)
 	flags, defaults := cmd.Flags(), settings.Default().Agent.Train
 	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
-	flags.Int("steps", defaults.Steps, "train on `N` decisions")
+	flags.Int("steps", 0, "train on `N` decisions (default: train.steps, which follows the model)")
 	flags.String("engine", defaults.Engine, "compute gradients with `ENGINE`: auto, fused or gorgonia")
 	addHoldout(cmd)
 	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
@@ -97,9 +98,6 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 	if err != nil {
 		return "", nil, err
 	}
-	if err := model.Of(chosen.Env).Facts().NoTraining; err != nil {
-		return "", nil, err
-	}
 	if o.init != "" {
 		source, err := run.Open(o.init)
 		if err == nil {
@@ -117,6 +115,9 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 		return "", nil, err
 	}
 	setup.Describe()
+	if err := agent.Trainable(setup.Scenario); err != nil {
+		return "", nil, err
+	}
 	if o.out == "" {
 		folder, err = run.NewFolder("runs")
 		if err != nil {

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"embed"
 	"math"
 	"slices"
 
@@ -29,9 +28,6 @@ func (onArrival) Describe(sc *env.Scenario) string {
 	return text
 }
 
-//go:embed pretrained/*.safetensors
-var pretrained embed.FS
-
 // Pretrained is that of the preset that is most like the settings.
 func (onArrival) Pretrained(s env.Settings) (*models.Checkpoint, error) {
 	preset := "booking"
@@ -41,11 +37,7 @@ func (onArrival) Pretrained(s env.Settings) (*models.Checkpoint, error) {
 	case len(s.SiteNames()) > 1:
 		preset = "campus"
 	}
-	data, err := pretrained.ReadFile("pretrained/" + preset + ".safetensors")
-	if err != nil {
-		return nil, err
-	}
-	return models.Decode(data)
+	return pretrainedOn(preset)
 }
 
 func (onArrival) Inputs(sc *env.Scenario) (pool, user int) {

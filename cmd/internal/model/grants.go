@@ -9,6 +9,7 @@ import (
 	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -47,7 +48,7 @@ const (
 type grants struct{}
 
 var grantFacts = Facts{
-	Places: "users", Figures: []string{"learned", "episode", "calendar"},
+	Places: "users", Figures: []string{"learned", "episode", "calendar"}, Scout: AdaptivePrice, Fixed: BestFixed,
 	BoundName:   "fluid bound",
 	BoundLegend: "The bounds hold for policies that reserve one grant for each user.",
 	Credit:      "With grants, the placement of the tasks is the planner's, for agents and baselines alike; a policy chooses only the grant.",
@@ -115,9 +116,7 @@ func (grants) Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Sc
 	return sc, nil
 }
 
-func (grants) NewTrainer(sc *env.Scenario, s agent.Settings, o agent.Options) (*agent.Trainer, error) {
-	return agent.NewTrainer(sc, s, o)
-}
+func (grants) HasChoice(env.Settings, []*graphs.Graph) bool { return true }
 
 func (grants) Agent(c *models.Checkpoint, sc *env.Scenario) (Policy, error) {
 	return agent.NewPolicy(c, sc, nil)

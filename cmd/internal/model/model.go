@@ -6,9 +6,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/agent/baseline"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -29,8 +29,9 @@ type Model interface {
 	// Plays is the scenario in which a policy of that name is played, where the others play the given one.
 	Plays(ctx context.Context, name string, sc *env.Scenario) (*env.Scenario, error)
 
-	// NewTrainer prepares the training of an agent, and Agent plays what came of it.
-	NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error)
+	// HasChoice is false if all policies would do the same with these graphs.
+	HasChoice(env.Settings, []*graphs.Graph) bool
+	// Agent plays a checkpoint.
 	Agent(*models.Checkpoint, *env.Scenario) (Policy, error)
 	// Pretrained is the built-in checkpoint that suits the settings best.
 	Pretrained(env.Settings) (*models.Checkpoint, error)
@@ -54,7 +55,9 @@ type Facts struct {
 	Figures      []string // the kinds of figure that only some models have
 	WeighsMisses bool     // objective.miss_weight may be set
 	Books        bool     // a user is told its grant and its start while it waits
-	NoTraining   error    // why no agent can be trained, or nil
+	// In sizing, Scout finds the pools that the agent is trained on, and Fixed, if set, is the
+	// rule without prices that its saving is counted from.
+	Scout, Fixed string
 
 	BoundName   string // in a paper's table
 	BoundLegend string // a sentence for that table's caption

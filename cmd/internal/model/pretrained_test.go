@@ -10,7 +10,7 @@ import (
 )
 
 func TestEachPresetGetsItsOwnPretrainedAgent(t *testing.T) {
-	for _, preset := range []string{"booking", "campus", "deadlines"} {
+	for _, preset := range []string{"booking", "campus", "deadlines", "tasks"} {
 		s, err := settings.Layers{Preset: preset}.Over(settings.Default())
 		if err != nil {
 			t.Fatal(err)

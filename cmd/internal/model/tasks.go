@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/env/tasks"
+	"github.com/allot-rl/allot/graphs"
 	"github.com/allot-rl/allot/models"
 )
 
@@ -27,7 +27,7 @@ type placing struct{}
 
 func (placing) Facts() Facts {
 	return Facts{
-		Name: "tasks", Places: "tasks", Figures: []string{"tasks"}, WeighsMisses: true, NoTraining: errNoAgent,
+		Name: "tasks", Places: "tasks", Figures: []string{"tasks"}, WeighsMisses: true, Scout: LookaheadPrice,
 		BoundName:   "bound",
 		BoundLegend: "Where tasks are placed one by one, the bound is a response that users could not beat alone on unlimited cores and links.",
 		BoundClaim:  "even alone on unlimited cores and links, these users would take",
@@ -73,14 +73,15 @@ func (placing) Plays(_ context.Context, _ string, sc *env.Scenario) (*env.Scenar
 	return sc, nil
 }
 
-var errNoAgent = errors.New("allot's agents choose grants, and this is the task model; eval, sweep and size score its rules")
-
-func (placing) NewTrainer(*env.Scenario, agent.Settings, agent.Options) (*agent.Trainer, error) {
-	return nil, errNoAgent
+func (placing) HasChoice(s env.Settings, library []*graphs.Graph) bool {
+	return tasks.AnyChoice(s, library)
 }
 
-func (placing) Agent(*models.Checkpoint, *env.Scenario) (Policy, error) { return nil, errNoAgent }
-func (placing) Pretrained(env.Settings) (*models.Checkpoint, error)     { return nil, errNoAgent }
+func (placing) Agent(c *models.Checkpoint, sc *env.Scenario) (Policy, error) {
+	return agent.NewTaskPolicy(c, sc, nil)
+}
+
+func (placing) Pretrained(env.Settings) (*models.Checkpoint, error) { return pretrainedOn("tasks") }
 
 func (placing) Evaluate(ctx context.Context, sc *env.Scenario, policy Policy, ev env.Evaluation) (env.Score, error) {
 	return tasks.Evaluate(ctx, sc, policy.(tasks.Policy), ev)

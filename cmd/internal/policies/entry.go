@@ -110,5 +110,9 @@ func (l Learner) Network(sc *env.Scenario) (*agent.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry.Policy.(*agent.Policy), nil
+	network, ok := entry.Policy.(*agent.Policy)
+	if !ok {
+		return nil, fmt.Errorf("%s places tasks, and this shows an agent that chooses grants; plot --kind tasks and explain show what it does", l.Name)
+	}
+	return network, nil
 }

@@ -65,20 +65,26 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 		p.figure("energy", "Response against energy", "Plans and baselines follow each weight, at one arrival rate. Agents are not trained again.")(
 			st.AgainstEnergy(ctx, e, x.EnergyWeights))
 	}
-	if p.err == nil && scores.Rival != "" && slices.Contains(e.Setup.Model().Facts().Figures, "tasks") {
-		best := e
-		best.Baselines = []string{scores.Rival}
-		log, err := best.LogTasks(ctx, 0)
+	shows := func(kind string) bool { return slices.Contains(e.Setup.Model().Facts().Figures, kind) }
+	if p.err == nil && shows("tasks") && (len(e.Sources) > 0 || scores.Rival != "") {
+		shown := e
+		shown.Baselines = nil
+		if len(e.Sources) == 0 {
+			shown.Baselines = []string{scores.Rival}
+		}
+		log, err := shown.LogTasks(ctx, 0)
 		if err != nil {
 			return nil, err
 		}
-		p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+scores.Rival+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
+		p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+log.Policy+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
 	}
 	if p.err != nil || len(e.Sources) == 0 {
 		return p, p.err
 	}
 	p.addCurves(runs)
-	err = p.addAgent(ctx, e, cmp.Or(x.Graph, middling(e.Setup.Scenario)))
+	if shows("learned") {
+		err = p.addAgent(ctx, e, cmp.Or(x.Graph, middling(e.Setup.Scenario)))
+	}
 	return p, cmp.Or(err, p.err)
 }
 

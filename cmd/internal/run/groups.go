@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -55,7 +54,9 @@ func Groups(runs []Member) []string {
 			apart = differing(peers)
 			apartByLabel[r.Label] = apart
 		}
-		seeds := slices.DeleteFunc(peers, func(other Member) bool { return !reflect.DeepEqual(other.Configuration, r.Configuration) })
+		seeds := slices.DeleteFunc(peers, func(other Member) bool {
+			return slices.ContainsFunc(apart, func(key string) bool { return value(other.Configuration, key) != value(r.Configuration, key) })
+		})
 		var parts []string
 		if r.Label != "" {
 			parts = []string{r.Label}

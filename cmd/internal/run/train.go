@@ -30,7 +30,7 @@ type DrawCurves func(path string, s settings.Settings, log []agent.Metrics, leve
 // Start trains a new run for the folder. When ctx ends it saves, and returns an
 // error that wraps ctx's.
 func Start(ctx context.Context, f Folder, su *Setup, job Job) error {
-	trainer, err := su.Model().NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{Init: job.Init, Timed: job.Verbose, Warn: su.console.Warn})
+	trainer, err := agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{Init: job.Init, Timed: job.Verbose, Warn: su.console.Warn})
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func Resume(ctx context.Context, f Folder, c *console.Console, job Job) (*Setup,
 	if err != nil {
 		return nil, err
 	}
-	trainer, err := su.Model().NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{Timed: job.Verbose, Warn: c.Warn})
+	trainer, err := agent.NewTrainer(su.Scenario, su.Settings.Agent, agent.Options{Timed: job.Verbose, Warn: c.Warn})
 	if err != nil {
 		return nil, err
 	}

@@ -90,6 +90,12 @@ func (s *Settings) Apply(root *yaml.Node, path string) error {
 			return fmt.Errorf("%s:%d: %w", path, a.Line, err)
 		}
 	}
+	isMissing := func(key string) bool {
+		return !slices.ContainsFunc(assignments, func(a Assignment) bool { return a.Key == key })
+	}
+	if !slices.ContainsFunc(learningKeys, isMissing) {
+		s.forgetDefaults()
+	}
 	return nil
 }
 
@@ -181,7 +187,7 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 	if err != nil {
 		return err
 	}
-	before, graphs := f.String(), s.Env.Graphs
+	before, graphs, defaults := f.String(), s.Env.Graphs, s.learningDefaults()
 	if err := f.set(resolve(value), dir); err != nil {
 		return fmt.Errorf("%s %w", key, err)
 	}
@@ -192,6 +198,7 @@ func (s *Settings) Set(key string, value *yaml.Node, dir string) error {
 	}
 	s.given(key, changed)
 	s.replacedGraphs(graphs)
+	s.followModel(key, defaults)
 	// Of settings that exclude each other, the one set last wins.
 	switch a := &s.Env.Arrivals; {
 	case key == "arrivals.load" && a.Load == env.Range{}:

@@ -28,8 +28,9 @@ type Settings struct {
 	Baseline baseline.Settings `yaml:",inline"`
 	Agent    agent.Settings    `yaml:",inline"`
 
-	rateGiven   bool   // by a load or a rate that is not a preset's
-	needsGraphs string // names a preset whose units do not suit the generated graphs
+	rateGiven   bool     // by a load or a rate that is not a preset's
+	chosen      []string // the keys of train, agent and replay that were given
+	needsGraphs string   // names a preset whose units do not suit the generated graphs
 
 	workUnits map[string]string // cycles or bytes, by the keys that were given with such a unit
 }

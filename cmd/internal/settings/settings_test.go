@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/env"
 )
 
@@ -79,7 +80,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 			a.Trace = ""
 		}
 		got := Default()
-		if err := got.ReadFile(file(t, string(s.YAML(nil)))); err != nil || !reflect.DeepEqual(got, s) {
+		err := got.ReadFile(file(t, string(s.YAML(nil))))
+		if got.chosen = nil; err != nil || !reflect.DeepEqual(got, s) {
 			t.Fatalf("%v: read back\n%s\nfrom\n%s", err, got.YAML(nil), s.YAML(nil))
 		}
 	}
@@ -276,6 +278,40 @@ func TestAValueIsDerivedOnlyWhileItIsAsItWas(t *testing.T) {
 	for key, want := range map[string]string{"episode.users": "500", "episode.warmup": "auto", "arrivals.rate": "trace"} {
 		if got := value(t, s, key); got != want {
 			t.Errorf("%s is %s, want %s", key, got, want)
+		}
+	}
+}
+
+func TestTheDefaultsOfLearningFollowTheModel(t *testing.T) {
+	over := func(l Layers) Settings {
+		t.Helper()
+		s, err := l.Over(Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s
+	}
+	tasks, written := over(Layers{Preset: "tasks"}), filepath.Join(t.TempDir(), "config.yaml")
+	if err := os.WriteFile(written, over(Layers{Sets: []string{"agent.batch=32"}}).YAML(nil), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	with := func(change func(*agent.Settings)) agent.Settings {
+		s := agent.DefaultsFor(tasks.Env, "price")
+		change(&s)
+		return s
+	}
+	for _, c := range []struct {
+		Layers
+		want agent.Settings
+	}{
+		{Layers{Preset: "campus", Sets: []string{"tasks.when=ready"}}, with(func(*agent.Settings) {})},
+		{Layers{Preset: "tasks", Sets: []string{"queue.decide=head"}}, agent.DefaultSettings()},
+		{Layers{Preset: "tasks", Sets: []string{"agent.head=dueling"}}, agent.DefaultsFor(tasks.Env, "dueling")},
+		{Layers{Sets: []string{"agent.n_step=1", "queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.NStep = 1 })},
+		{Layers{Configs: []string{written}, Sets: []string{"queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.Batch = 32 })},
+	} {
+		if got := over(c.Layers).Agent; !reflect.DeepEqual(got, c.want) {
+			t.Errorf("%+v gives\n%+v, not\n%+v", c.Layers, got, c.want)
 		}
 	}
 }

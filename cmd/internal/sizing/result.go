@@ -36,16 +36,16 @@ type Result struct {
 	MissWeight float64 `json:"miss_weight,omitempty"`
 
 	// Each policy's cheapest confirmed pool, or nil. Only the agent has rivals.
-	Chosen   *Trial `json:"chosen"` // that of Policy
-	Adaptive *Trial `json:"adaptive_price"`
+	Chosen   *Trial `json:"chosen"`         // that of Policy
+	Adaptive *Trial `json:"adaptive_price"` // or in the task model lookahead-price
 	Fixed    *Trial `json:"best_fixed"`
 
 	Saving results.Number `json:"saving"` // the share of best-fixed's cost that the chosen pool saves
 	Run    string         `json:"run,omitempty"`
 	Trials []Trial        `json:"trials"` // in the order in which they were made
 
-	needs     model.Needs
-	byDefault bool // Policy is a rule that nobody named
+	needs        model.Needs
+	scout, fixed string // the policies of Adaptive and Fixed
 }
 
 // Stage says what a trial was for.
@@ -124,9 +124,6 @@ func (r *Result) findings() (lines []string) {
 			lines = append(lines, fmt.Sprintf("On its pool %s is %s.", t.Policy, t.Tuned))
 		}
 	}
-	if r.byDefault {
-		lines = append(lines, "No agent can be trained in this model, so that is the strongest usual rule; --policy names another.")
-	}
 	if r.Policy != dqn && !r.needs.Choice {
 		lines = append(lines, "No task has a choice of place, so every rule needs the same pool.")
 	}
@@ -163,7 +160,11 @@ func (r *Result) onChosen(t *Trial) []string {
 	if t.Policy != dqn {
 		return []string{line}
 	}
-	return []string{fmt.Sprintf("%s Its run is in %s.", line, r.Run), r.versus(fixed, r.Fixed), r.versus(adaptive, r.Adaptive)}
+	lines := []string{fmt.Sprintf("%s Its run is in %s.", line, r.Run)}
+	if r.fixed != "" {
+		lines = append(lines, r.versus(r.fixed, r.Fixed))
+	}
+	return append(lines, r.versus(r.scout, r.Adaptive))
 }
 
 // onTrace says why a pool's p95 in the table can be far within the target.

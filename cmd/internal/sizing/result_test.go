@@ -5,9 +5,11 @@ import (
 	"testing"
 )
 
+const adaptive, fixed = "adaptive-price", "best-fixed"
+
 func TestTextComparesTheCosts(t *testing.T) {
 	trial := func(policy string, cost float64) *Trial { return &Trial{Policy: policy, Pool: Pool{1, 1}, Cost: cost} }
-	r := Result{Rate: 1, Chosen: trial(dqn, 60), Fixed: trial(fixed, 80), Adaptive: trial(adaptive, 50)}
+	r := Result{Rate: 1, Chosen: trial(dqn, 60), Fixed: trial(fixed, 80), Adaptive: trial(adaptive, 50), scout: adaptive, fixed: fixed}
 	for _, want := range []string{"25.0% less than the 1 core and 1 unit that best-fixed", "20.0% more than the 1 core and 1 unit that adaptive-price"} {
 		if !strings.Contains(r.Text(), want) {
 			t.Errorf("%q is not in\n%s", want, r.Text())

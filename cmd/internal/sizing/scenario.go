@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/console"
 	"github.com/allot-rl/allot/cmd/internal/display"
 	"github.com/allot-rl/allot/cmd/internal/model"
@@ -47,15 +48,18 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 		return nil, err
 	}
 	s.Env = given.Lend(s.Env)
-	name, rule := adaptive, adaptive
-	switch {
+	scout := model.Of(s.Env).Facts().Scout
+	name, rule := scout, scout
+	switch noAgent := agent.Trainable(given); {
 	case o.Policy != "" && o.Policy != dqn:
 		name = o.Policy
 		rule, err = ownSettings(name, &s)
-	case model.Of(s.Env).Facts().NoTraining != nil:
+	case noAgent != nil && o.Policy == dqn:
+		err = noAgent
+	case noAgent != nil:
 		name = policies.Default(given)[0]
 		rule = name
-		c.Notef("no agent can be trained in this model, so the pool is sized for %s, the strongest usual rule", name)
+		c.Notef("no task has a choice of place, so no agent is trained and the pool is sized for %s, the strongest usual rule", name)
 	default:
 		z.Policy = dqn
 	}
@@ -68,10 +72,8 @@ func newSizer(ctx context.Context, s settings.Settings, o Options, c *console.Co
 
 func checkPolicy(name string, s env.Settings) error {
 	switch plain, _, _ := strings.Cut(name, "@"); {
-	case name == "":
+	case name == "" || name == dqn:
 		return nil
-	case name == dqn:
-		return model.Of(s).Facts().NoTraining
 	case plain == model.Local:
 		return errors.New("the policy local uses no pool, so there is none to size; allot eval scores it")
 	}
@@ -147,7 +149,7 @@ func traffic(ctx context.Context, s settings.Settings, c *console.Console) (*env
 func (z *sizer) newResult() *Result {
 	sc, s := z.base.Scenario, z.base.Settings.Env
 	r := &Result{
-		Policy: z.rule.name, Floor: z.needs.Floor, Copies: z.site.copies, needs: z.needs, byDefault: z.Policy == "",
+		Policy: z.rule.name, Floor: z.needs.Floor, Copies: z.site.copies, needs: z.needs, scout: z.rule.name, fixed: z.base.Model().Facts().Fixed,
 		Target: z.Target, Rate: s.Arrivals.Rate.Mean(), LinkSpeed: s.Platform.LinkSpeed, Trace: sc.Trace() != nil,
 		CorePrice: s.Pool.CorePrice, BandwidthPrice: s.Pool.BandwidthPrice, Saving: results.Number(math.NaN()), Trials: []Trial{},
 	}

@@ -17,12 +17,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
-// The policies that a pool is sized for.
-const (
-	dqn      = policies.DQN
-	adaptive = model.AdaptivePrice
-	fixed    = model.BestFixed
-)
+const dqn = policies.DQN
 
 // Options say what to look for.
 type Options struct {
@@ -98,7 +93,10 @@ func (z *sizer) search(ctx context.Context) error {
 		return err
 	}
 	z.keep()
-	r.Fixed, err = z.sizeRule(ctx, z.baseline(fixed, fixed), start)
+	if r.fixed == "" {
+		return nil
+	}
+	r.Fixed, err = z.sizeRule(ctx, z.baseline(r.fixed, r.fixed), start)
 	if r.Chosen != nil && r.Fixed != nil && r.Fixed.Cost > 0 {
 		r.Saving = results.Number(1 - r.Chosen.Cost/r.Fixed.Cost)
 	}

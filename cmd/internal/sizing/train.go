@@ -31,7 +31,8 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 		if err != nil {
 			return nil, err
 		}
-		return source.Learner().Network(setup.Scenario)
+		entry, err := source.Learner().On(setup.Scenario)
+		return entry.Policy, err
 	}}
 	chosen, err := z.climb(ctx, trained, start, func(ctx context.Context, p Pool, steps int) (Pool, error) {
 		if steps < 0 && p != (Pool{}) {
@@ -53,18 +54,18 @@ func (z *sizer) sizeAgent(ctx context.Context, start Pool, step stepper) error {
 }
 
 // leap is the cheapest pool on which the agent that was trained on p looks good enough.
-// Where it beats adaptive-price, single steps would use up the candidates on the way.
+// Where it beats the scout, single steps would use up the candidates on the way.
 func (z *sizer) leap(ctx context.Context, f run.Folder, p Pool) (Pool, error) {
 	source, err := run.Open(string(f))
 	if err != nil {
 		return p, err
 	}
 	carry := func(sc *env.Scenario) model.Policy {
-		policy, err := source.Learner().Network(sc)
+		entry, err := source.Learner().On(sc)
 		if err != nil {
 			return nil // only the price head fits any grid of grants
 		}
-		return policy
+		return entry.Policy
 	}
 	return cheapest(p, z.ample, z.prices, func(other Pool) (bool, error) {
 		// The network is slow, and the mix of cores and bandwidth is roughly known.

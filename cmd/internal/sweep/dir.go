@@ -96,6 +96,16 @@ type cellRun struct {
 	folder    run.Folder
 }
 
+// hasAgent is false of a run that scores the baselines alone.
+func (r cellRun) hasAgent() bool { return r.command != nil || r.trains() }
+
+// trains is true of a run whose agent is allot's.
+func (r cellRun) trains() bool {
+	arrivals := r.settings.Env.Arrivals
+	allScored := arrivals.Process == "trace" && arrivals.TrainShare == 0
+	return r.command == nil && r.settings.Agent.Train.Steps > 0 && !r.inputs.NoChoice && !allScored
+}
+
 func (s *Sweep) cellRun(cell int, seed uint64) cellRun {
 	c := &s.spec.cells[cell]
 	name := fmt.Sprintf("%s/seed-%d", c.folder, seed)

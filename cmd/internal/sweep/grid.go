@@ -11,7 +11,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
@@ -22,14 +21,6 @@ type cell struct {
 	settings      settings.Settings
 	base          *settings.Settings // see [baseFor]
 	command       *command           // what trains and scores its agent in allot's place, if anything
-}
-
-// hasAgent is false of a cell that scores the baselines alone.
-func (c *cell) hasAgent() bool { return c.command != nil || c.trains() }
-
-// trains is true of a cell whose agent is allot's.
-func (c *cell) trains() bool {
-	return c.command == nil && c.settings.Agent.Train.Steps > 0 && model.Of(c.settings.Env).Facts().NoTraining == nil
 }
 
 // choice is one value of one key, or one variant.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/allot-rl/allot/cmd/internal/model"
 	"github.com/allot-rl/allot/env"
 	"github.com/allot-rl/allot/graphs/format"
 )
@@ -16,6 +17,8 @@ type inputs struct {
 	Graphs string `json:"graphs"`
 	Trace  string `json:"trace,omitempty"`
 	Base   string `json:"base,omitempty"` // both hashes of the base, if the cell takes from it and they differ
+
+	NoChoice bool `json:"no_choice,omitempty"` // all policies would do the same with these graphs
 }
 
 // inputReader reads the same files once.
@@ -33,14 +36,14 @@ func (known inputReader) ofCell(c *cell) (inputs, error) {
 	if err := cmp.Or(c.base.Validate(), err); err != nil {
 		return inputs{}, ofBase(err)
 	}
-	if base != in {
+	if base.Graphs != in.Graphs || base.Trace != in.Trace {
 		in.Base = base.Graphs + base.Trace
 	}
 	return in, nil
 }
 
 func (known inputReader) read(s env.Settings) (inputs, error) {
-	files := fmt.Sprint(s.GraphsSeed, s.Arrivals.Process)
+	files := fmt.Sprint(s.GraphsSeed, s.Arrivals.Process, s.Model(), s.Platform.Placement, len(s.SiteNames()) > 1)
 	for _, f := range fieldsOf(&s) {
 		if f.Has("path") || f.Has("reader") {
 			files += "\n" + f.String()
@@ -59,6 +62,7 @@ func (known inputReader) read(s env.Settings) (inputs, error) {
 		return in, err
 	}
 	in.Graphs = fmt.Sprintf("%x", hash.Sum(nil))
+	in.NoChoice = !model.Of(s).HasChoice(s, library)
 	if s.Arrivals.Process == "trace" {
 		data, err := os.ReadFile(s.Arrivals.Trace)
 		if err != nil {

@@ -39,7 +39,7 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 	for i := range spec.cells {
 		cell := &spec.cells[i]
 		in, err := known.ofCell(cell)
-		err = cmp.Or(err, spec.checkScoring(cell))
+		err = cmp.Or(err, spec.checkScoring(cellRun{cell: cell, inputs: in}))
 		if err == nil {
 			s.inputs[i] = in
 			continue
@@ -61,9 +61,9 @@ func Plan(spec *Spec, dir string, c *console.Console) (*Sweep, error) {
 }
 
 // checkScoring fails if a cell could not be scored.
-func (s *Spec) checkScoring(c *cell) error {
+func (s *Spec) checkScoring(c cellRun) error {
 	if !c.hasAgent() && s.baselines != nil && len(s.baselines) == 0 {
-		return errors.New("there is nothing to score: it has no steps to train an agent on, and baselines names none")
+		return errors.New("there is nothing to score: it trains no agent, and baselines names none")
 	}
 	for _, name := range s.baselines {
 		if err := policies.Check(name, c.settings.Env); err != nil {

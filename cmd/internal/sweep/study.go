@@ -107,7 +107,7 @@ func (s *Sweep) Study() (*Study, error) {
 	study := &Study{Keys: s.spec.keys, Chosen: s.spec.baselines, Episodes: s.spec.episodes, ByVariant: s.spec.byVariant()}
 	for i, c := range s.spec.cells {
 		study.strong = distinct(append(study.strong, policies.Strong(c.settings.Env)...))
-		cell := Cell{Label: c.label, Trains: c.hasAgent(), Command: c.command.String(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
+		cell := Cell{Label: c.label, Trains: s.cellRun(i, 0).hasAgent(), Command: c.command.String(), peers: s.spec.peers(i), validationEpisodes: c.settings.Agent.Train.ValidationEpisodes}
 		if a := c.settings.Env.Arrivals; a.Rate == (env.Range{}) {
 			cell.askedLoad = a.Load.Mean()
 		}

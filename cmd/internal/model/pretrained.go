@@ -1,0 +1,19 @@
+package model
+
+import (
+	"embed"
+
+	"github.com/allot-rl/allot/models"
+)
+
+//go:embed pretrained/*.safetensors
+var pretrained embed.FS
+
+// pretrainedOn is the agent that scripts/pretrain.sh trained on a preset.
+func pretrainedOn(preset string) (*models.Checkpoint, error) {
+	data, err := pretrained.ReadFile("pretrained/" + preset + ".safetensors")
+	if err != nil {
+		return nil, err
+	}
+	return models.Decode(data)
+}

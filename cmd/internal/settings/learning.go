@@ -1,0 +1,43 @@
+package settings
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/allot-rl/allot/agent"
+	"github.com/allot-rl/allot/internal/fields"
+)
+
+// The defaults of train, agent and replay follow the model and the head, in whatever order
+// those and the keys are given.
+
+var learningKeys = keysOf(agent.Settings{})
+
+func (s *Settings) learningDefaults() agent.Settings {
+	return agent.DefaultsFor(s.Env, s.Agent.Agent.Head)
+}
+
+// followModel notes that a key was set, before which the defaults were those given.
+func (s *Settings) followModel(key string, before agent.Settings) {
+	if slices.Contains(learningKeys, key) && !slices.Contains(s.chosen, key) {
+		s.chosen = append(slices.Clip(s.chosen), key)
+	}
+	defaults := s.learningDefaults()
+	was, is := fields.Of(reflect.ValueOf(before)), fields.Of(reflect.ValueOf(defaults))
+	for i, f := range fields.Of(reflect.ValueOf(&s.Agent).Elem()) {
+		if was[i].String() != is[i].String() && !slices.Contains(s.chosen, f.Key) {
+			f.Value.Set(is[i].Value)
+		}
+	}
+}
+
+// forgetDefaults is for after a file that lists every key, as those that allot writes do. A default in it is nobody's choice.
+func (s *Settings) forgetDefaults() {
+	defaults := fields.Of(reflect.ValueOf(s.learningDefaults()))
+	s.chosen = nil
+	for i, f := range fields.Of(reflect.ValueOf(s.Agent)) {
+		if f.String() != defaults[i].String() {
+			s.chosen = append(s.chosen, f.Key)
+		}
+	}
+}
