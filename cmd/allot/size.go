@@ -28,12 +28,12 @@ func newSize(s streams) *cobra.Command {
 		Use:   "size --target-p95 T",
 		Short: "Find the cheapest pool that meets a response target",
 		Long: `Find the cheapest pool on which 95% of the users get a response within T, at a
-fixed rate. It searches with adaptive-price, trains the agent on the last few
+fixed rate. It searches with a tuned rule, trains the agent on the last few
 pools, and confirms one on fresh seeds and long, warmed-up episodes. It leaves
 that pool's run, and a figure of response against cost.
 
-With --policy it sizes for that baseline and trains nothing. So it does in the
-task model, by default for the strongest usual rule. Of several sites it varies the
+With --policy it sizes for that baseline and trains nothing. So it does where no task
+has a choice of place, for the strongest usual rule. Of several sites it varies the
 one that --site names. On an unlimited link it searches cores alone.
 
 A trace keeps its recorded rate unless a load or a rate is given; pools are chosen
@@ -62,7 +62,7 @@ The exit status is 1 if the target is out of reach.`,
 	flags.StringVar(&o.Site, "site", "", "vary the site `NAME`, and leave the others as they are")
 	flags.IntVar(&o.Candidates, "candidates", 3, "train on up to `N` pools, and on more only while none meets the target")
 	flags.Uint64("seed", defaults.Seed, "seed `N` of the weights and the training users")
-	flags.Int("steps", defaults.Steps, "train on `N` decisions for each pool")
+	flags.Int("steps", 0, "train on `N` decisions for each pool (default: train.steps, which follows the model)")
 	flags.StringVar(&o.out, "out", "", "write the run to `DIR` (default: the first free runs/1, runs/2, ...)")
 	flags.BoolVar(&o.Force, "force", false, "replace a run that is already in --out, once the search is done")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
