@@ -49,7 +49,7 @@ paths:
       parameters:
         - name: Idempotency-Key
           in: header
-          description: A request with the key and the body of a remembered job returns that job.
+          description: A request with the key and the body of a remembered job returns that job, even at a full queue. With another body it gets 422.
           schema: {type: string, minLength: 1, maxLength: 255, pattern: "^[ -~]+$"}
       requestBody:
         required: true
@@ -154,7 +154,7 @@ paths:
     post:
       operationId: readyJob
       summary: Say when the client is ready for its grant
-      description: A granted job is returned as it is.
+      description: Only a notice for now confirms under confirm_ready; a later one just moves the booking. A granted job is returned as it is.
       requestBody:
         content:
           application/json:
@@ -194,6 +194,12 @@ paths:
     get:
       operationId: getMetrics
       summary: Metrics for Prometheus
+      description: >-
+        Histograms: allot_decision_seconds, allot_commit_seconds and allot_wait_seconds. Counters: allot_jobs_total{state},
+        allot_errors_total{code}, allot_reloads_total{part,result}, allot_unlogged_arrivals_total and
+        allot_unlogged_outcomes_total. Gauges: allot_free_cores, allot_free_bandwidth, allot_queued_jobs and
+        allot_running_jobs. When deciding on arrival there are also, by site, allot_site_free_cores,
+        allot_site_free_bandwidth, allot_site_queued_jobs, allot_site_running_jobs and allot_site_wait_seconds.
       responses:
         "200":
           description: The text format of Prometheus.
@@ -315,7 +321,7 @@ components:
         deadline: {type: number, description: A response time.}
         submitted_at: {type: number}
         ready_at: {type: number, description: "When the lead time ends, by the plan or by the client's word."}
-        expected_start: {type: number, description: "When the grant is booked to start; once granted, when it did."}
+        expected_start: {type: number, description: "When the grant is booked to start; once granted, when it did. In the past while it waits for a late client, and an estimate past queue.depth."}
         granted_at: {type: number}
         ended_at: {type: number}
         lease: {$ref: "#/components/schemas/Lease", description: While the job is granted.}

@@ -21,7 +21,7 @@ for system in "${systems[@]}"; do
   name=allot_${version}_${os}_$arch
   mkdir "$stage/$name"
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/allot
-  cp -R README.md LICENSE docs "$stage/$name"
+  cp -R README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs "$stage/$name"
   if [ "$os" = windows ]; then
     archives+=("$name.zip")
     (cd "$stage" && python3 -m zipfile -c "$out/$name.zip" "$name")

@@ -1,9 +1,3 @@
-// Package format reads libraries of graphs from the files that other tools
-// write, and writes them as native JSON or DOT.
-//
-// It reads native JSON, WfFormat 1, Pegasus DAX 2 and 3, DOT, STG, TGFF, SAGA JSON,
-// networkx's node-link JSON and Alibaba's batch_task.csv, and tells them apart by
-// content. docs/formats.md says how each becomes a graph.
 package format
 
 import (

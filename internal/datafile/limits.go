@@ -2,8 +2,8 @@ package datafile
 
 import "fmt"
 
-// The bounds on input, which docs/formats.md states. They lie well above real use,
-// and stop a wrong file before it fills the memory.
+// The bounds on input, of which docs/formats.md states the main ones. They lie well above
+// real use, and stop a wrong file before it fills the memory.
 const (
 	MaxFileBytes    = 256 << 20  // of one file, before and after gzip
 	MaxExpansion    = 250        // bytes out of gzip for each byte in, past the first ExpansionFree

@@ -6,6 +6,19 @@
 //  3. The rows are sorted and become arrivals: one for each job, or as many as they count (arrivals.go).
 //
 // Where the reading is in doubt, the error names the setting that settles it (doubt.go).
+// A file is in doubt if:
+//
+//   - an id of a job comes twice, or without ids a column holds events (arrivals.rows);
+//   - over ten years lie between neighbouring times, as when 0 stands for a missing one (arrivals.rows);
+//   - sacct's JobID is missing or cut short, so that steps cannot be told from jobs (arrivals.rows);
+//   - the times are named as gaps, are all one number above 0, or have no trend (arrivals.time_values);
+//   - a column is named as a count, or varies beside evenly spaced times (arrivals.count_column);
+//   - two columns are equally likely to hold the times (arrivals.time_column);
+//   - numbers may be milliseconds, minutes, hours or a spreadsheet's days (arrivals.time_unit);
+//   - numbers all look like dates, as 20240311235958 does (arrivals.time_format);
+//   - both orders of day and month fit, and give different gaps (arrivals.date_order).
+//
+// A cell is empty if it holds -, Unknown, None, N/A, NA, NaN, NaT or NULL.
 package trace
 
 import (

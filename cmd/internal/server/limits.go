@@ -2,7 +2,7 @@ package server
 
 import "time"
 
-// The limits that docs/serving.md states.
+// docs/serving.md and docs/openapi.yaml state the limits that clients meet.
 const (
 	maxBodyBytes   = 1 << 20
 	maxHeaderBytes = 16 << 10
