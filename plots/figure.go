@@ -16,7 +16,7 @@
 // CSV has every name in full and every value unclipped.
 //
 // A TimeUnit field names the unit of time on the axes, such as "s". Left empty,
-// it reads "time units".
+// it reads "time units", and [NoUnit] leaves it out.
 package plots
 
 import (
@@ -196,5 +196,13 @@ func (f *Figure) dropIfEmpty(columns ...any) {
 	}
 }
 
+// NoUnit is the TimeUnit of a quantity whose unit is not known.
+const NoUnit = "-"
+
 // timed is the label of an axis of time.
-func timed(label, unit string) string { return label + " (" + cmp.Or(unit, "time units") + ")" }
+func timed(label, unit string) string {
+	if unit == NoUnit {
+		return label
+	}
+	return label + " (" + cmp.Or(unit, "time units") + ")"
+}

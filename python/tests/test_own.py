@@ -102,6 +102,7 @@ def test_a_metric_is_in_every_row_and_can_be_compared(config: Path) -> None:
 
 def test_a_saved_metric_reaches_the_tables_and_figures_of_runs_and_rules(run: Path, tmp_path: Path) -> None:
     scenario, score, figure = Scenario(run=run), tmp_path / "score.json", tmp_path / "figure.csv"
+    picture = figure.with_suffix(".svg")
     evaluate(
         scenario, {"mine": lambda *_: 0}, runs=run, baselines="fixed:2,3", metrics={"QoE": quality}
     ).save(score)
@@ -111,7 +112,8 @@ def test_a_saved_metric_reaches_the_tables_and_figures_of_runs_and_rules(run: Pa
     assert {
         row["name"]: row["own_metrics"]["QoE"]["mean"] for row in rows if "own_metrics" in row
     } == expected
-    allot("plot", *arguments, "--kind=compare", "--metric=own:QoE", "--out", figure)
+    allot("plot", *arguments, "--kind=compare", "--metric=own:QoE", "--out", figure, "--out", picture)
+    assert ">QoE<" in picture.read_text()  # without a unit of time
     assert {
         p["policy"]: float(p["value"]) for p in csv.DictReader(figure.read_text().splitlines())
     } == expected

@@ -85,7 +85,7 @@ func (st Style) markOtherRules(o plots.Options, reports []*results.Report) plots
 // unit is that of the metric's axis.
 func (st Style) unit() string {
 	if _, own := st.Metric.Own(); own {
-		return ""
+		return plots.NoUnit
 	}
 	switch st.Metric {
 	case results.Missed:
