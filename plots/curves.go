@@ -64,6 +64,7 @@ func Curves(t Training) (*Figure, error) {
 	curves := make([][]curve, len(CurvePanels()))
 	for i, runs := range groupBy(t.Runs, Run.line) {
 		e := entry{name: f.label(cmp.Or(runs[0].Group, runs[0].Name, "dqn")), style: nthStyle(i), line: true}
+		f.looks[e.name] = e.style // so that no level takes its colour
 		e.marker = len(t.Runs) > len(runs)
 		if len(runs) > 1 {
 			e.name += fmt.Sprintf(" (mean and range of %d)", len(runs))

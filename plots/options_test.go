@@ -77,6 +77,17 @@ func TestAgentsLookAsInTheirCurves(t *testing.T) {
 	}
 }
 
+func TestNoLevelHasTheColourOfACurve(t *testing.T) {
+	log := []Validation{{Response: 2}}
+	for _, units := range "12345678" { // these names begin with each of the spare colours
+		level := Level{Name: "fixed:1," + string(units), Value: 1}
+		f := must(Curves(Training{Runs: []Run{{Name: "allot", Log: log}, {Name: "Mine", Log: log}}, Response: []Level{level}}))
+		if len(f.legend) != 3 || f.legend[1].style.colour == f.legend[2].style.colour {
+			t.Errorf("the legend is %v", f.legend)
+		}
+	}
+}
+
 func TestCurvesHaveTheChosenPanelsAndFitAColumn(t *testing.T) {
 	data := training(2, 2)
 	if _, height := must(Curves(data)).Narrow().size(typesetter{}); height > 7*72 {

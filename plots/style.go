@@ -137,6 +137,8 @@ var policyStyles = map[string]style{
 	"greedy":            {rgb(0x332288), shortDashed, star},
 	"round-robin":       {rgb(0x999933), sparseDashed, diamond},
 	"fcfs-price":        {rgb(0x661100), dashDotDotted, square},
+	"lookahead-price":   {rgb(0x44aa99), dashDotted, cross},
+	"planned-price":     {rgb(0x997700), dashed, diamond},
 	hindsightName:       {rgb(0x000000), longDashed, cross},
 	boundName:           {rgb(0x000000), dotted, plus},
 }
