@@ -65,6 +65,19 @@ def test_sb3_results_tells_when_an_agent_beats_the_rule(config: Path, tmp_path: 
     assert (after["sb3-ppo"], after["adaptive-price"]) == ("never", "")
 
 
+def test_the_graph_network_is_scored_beside_the_agent_and_the_rules(config: Path) -> None:
+    command = [
+        sys.executable,
+        "-m",
+        "allot_gym.graph_agent",
+        f"--config={config}",
+        "--steps=1",
+        "--episodes=2",
+    ]
+    names = {line.split("  ")[0] for line in subprocess.check_output(command, text=True).splitlines()}
+    assert names >= {"graph PPO", "dqn", "greedy"}
+
+
 def test_the_manual_runs(
     run: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
 ) -> None:

@@ -1,6 +1,6 @@
 """An example to copy: a small graph network that learns to place tasks by PPO. It needs PyTorch.
 
-python -m allot_gym.graph_agent trains it, and scores it beside allot's rules and, with --run, its agent.
+python -m allot_gym.graph_agent trains it, and scores it beside allot's agent and rules.
 """
 
 import argparse
@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=200_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--episodes", type=int, default=20, help="of the evaluation")
-    parser.add_argument("--run", help="a run of allot's agent, to score beside it")
+    parser.add_argument("--run", default="pretrained", help="a run of allot's agent, to score beside it")
     args = parser.parse_args()
     torch.manual_seed(args.seed)
     scenario = allot_gym.Scenario(preset="tasks", config=args.config)
