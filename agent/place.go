@@ -100,7 +100,9 @@ func (h *placeHead) envAction(state []float32, action int) int {
 }
 
 // offer keeps, of each kind of place, the one where the task ends first.
-func (h *placeHead) offer(options []tasks.Option) {
+func (h *placeHead) offer(s *tasks.State) {
+	s.CountSenders()
+	options := s.Options()
 	h.offered = h.offered[:0]
 	for i := range options {
 		switch o, first := &options[i], h.alike[options[i].Action]; {
@@ -164,7 +166,7 @@ func indexOfMax(q []float32) int { return max(slices.Index(q, slices.Max(q)), 0)
 
 // best is the environment's action of the option with the greatest Q-value.
 func (h *placeHead) best(s *tasks.State, net *models.Network) int {
-	h.offer(s.Options())
+	h.offer(s)
 	if len(h.offered) == 1 {
 		return h.offered[0].Action
 	}
@@ -173,7 +175,7 @@ func (h *placeHead) best(s *tasks.State, net *models.Network) int {
 }
 
 func (h *placeHead) observe(s *tasks.State, net *models.Network, state []float32) {
-	h.offer(s.Options())
+	h.offer(s)
 	size := h.size(s)
 	h.describe(s, size)
 	// A small user's values are large in its own unit, since what it waits for does not shrink with it.
@@ -227,8 +229,8 @@ func (h *placeHead) linearQ(state []float32, action int, coefficients []float32)
 
 // explain gives advantages.
 func (h *placeHead) explain(s *tasks.State, net *models.Network) (values []PlaceValue) {
+	h.offer(s)
 	options := s.Options()
-	h.offer(options)
 	for i := range options {
 		if !slices.Contains(h.offered, &options[i]) {
 			values = append(values, PlaceValue{options[i], math.NaN(), math.NaN()})

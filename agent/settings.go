@@ -91,7 +91,8 @@ func DefaultsFor(scenario env.Settings, head string) Settings {
 		return s
 	}
 	a.Gamma, a.NStep, a.Center = 1, 200, false
-	a.LR, a.LearnEvery = 2e-3, 24
+	// Now and then a small user waits for many times its own size. Squared, that drowns all that large ones teach.
+	a.Huber, a.LR, a.LearnEvery = 0.02, 2e-3, 12
 	a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
 	s.Replay.Capacity = 1 << 15
 	return s

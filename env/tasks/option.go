@@ -104,7 +104,7 @@ func (m *simulator) gather(o *Option, j *job, earliest float64) (unhindered, rea
 				o.Via, most = from, time
 			}
 			if time > 0 {
-				start = later(later(sent, radioFree), link.freeAt(m.now))
+				start = later(later(sent, radioFree), m.linkFreeAt(link))
 			}
 			if time > 0 && m.serial {
 				radioFree = start + time
@@ -113,6 +113,13 @@ func (m *simulator) gather(o *Option, j *job, earliest float64) (unhindered, rea
 		unhindered, ready = later(unhindered, sent+time+latency), later(ready, start+time+latency)
 	}
 	return unhindered, ready, radioFree
+}
+
+func (m *simulator) linkFreeAt(link *resource) float64 {
+	if m.bySenders && link.senders > 0 {
+		return link.freeSoon(m.now)
+	}
+	return link.freeAt(m.now)
 }
 
 // radioTo is the direction of the radio that brings data to a place.

@@ -89,6 +89,16 @@ func (r *resource) freeAt(now float64) float64 {
 	return now + r.backlog(now)/float64(r.size)
 }
 
+// freeSoon is freeAt for a link whose senders offer one transfer at a time. They cannot fill it
+// unless they are many, and then one more gets its turn when the surplus of them is done.
+func (r *resource) freeSoon(now float64) float64 {
+	if r.free > 0 {
+		return now
+	}
+	surplus := 1 - float64(r.size-r.width)/float64(r.senders*r.width)
+	return now + positive(surplus)*(r.running(now)+r.queued)/float64(r.size)
+}
+
 // lane gives the lane of a device that is best for an op, and when it can start there. Of the
 // lanes that are free in time it is the last to become so, which leaves the others to earlier ops.
 func (r *resource) lane(ready float64) (lane int, start float64) {

@@ -33,6 +33,8 @@ type simulator struct {
 	ended   []env.Outcome // since they were last read
 	log     func(Record)  // or nil
 
+	bySenders bool // see State.CountSenders
+
 	auditing bool
 	accounts []Account // of ended
 	chains   int
@@ -68,7 +70,7 @@ func (m *simulator) reset() {
 	}
 	m.events, m.due, m.released, m.radios, m.servers = m.events[:0], m.due[:0], m.released[:0], m.radios[:0], m.servers[:0]
 	m.now, m.current, m.taken, m.rise, m.ended = 0, 0, usage{}, 0, m.ended[:0]
-	m.accounts, m.chains = m.accounts[:0], 0
+	m.accounts, m.chains, m.bySenders = m.accounts[:0], 0, false
 	clear(m.tasksAt)
 }
 

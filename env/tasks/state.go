@@ -103,6 +103,15 @@ func (s *State) Options() []Option {
 	return s.options
 }
 
+// CountSenders changes the estimates for the rest of the episode. The wait for a link then follows
+// from the serial radios that are sending, and not from all that they will ever send. That is far
+// nearer the truth for large graphs, but lets a policy that does not price the link flood it.
+func (s *State) CountSenders() {
+	if !s.m.bySenders {
+		s.m.bySenders, s.options, s.best = true, s.options[:0], nil
+	}
+}
+
 // Load is the state of a place's cores, or of one direction of its link. Work is in the planned
 // time that all Size cores or units together would need for it.
 type Load struct {
