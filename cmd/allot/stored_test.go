@@ -19,7 +19,7 @@ import (
 // head. testdata/format2 holds files of the second: an interrupted run that decides on
 // arrival, with two sites, two kinds of user and deadlines, a saved score of its users, and
 // a study with a variant. testdata/format3 holds an interrupted run with derived settings and a site with a count,
-// and a saved score of its users with a metric of the user's own.
+// a saved score of its users with a metric of the user's own, and an interrupted run of the task model.
 // Every later version must open them, so they are never remade.
 
 func storedRun(t *testing.T) string {
@@ -50,11 +50,12 @@ func TestStoredRunsOpenAndGoOn(t *testing.T) {
 	for _, c := range []struct{ fixture, at, last string }{
 		{"testdata/format1/run", "at step 1000 of 2000", "\n2000,"},
 		{"testdata/format3/run", "at step 19000 of 30000", "\n30000,"},
+		{"testdata/format3/tasks", "at step 1040 of 40000", "\n40000,"},
 		{"testdata/format2/run", "at step 16064 of 20000", "\n20000,"},
 	} {
 		dir := copyOf(t, c.fixture)
 		logged := page(t, filepath.Join(dir, "metrics.csv"))
-		expectStatus(t, 0, "eval", dir, "--policy", "best-fixed")
+		expectStatus(t, 0, "eval", dir, "--policy", "random")
 		expectStatus(t, 0, "plot", dir, "--out", filepath.Join(dir, "curves.svg"))
 		if _, log := expectStatus(t, 0, "train", "--resume", dir); !strings.Contains(log, c.at) {
 			t.Errorf("%s did not go on from its state:\n%s", c.fixture, log)
@@ -126,6 +127,20 @@ func TestStoredCheckpointsKeepTheirValues(t *testing.T) {
 			if !(math.Abs(float64(g.Q)-want[i]) < 1e-3) {
 				t.Errorf("%s: Q of %d,%d is %v, but was %v", path, g.Cores, g.Bandwidth, g.Q, want[i])
 			}
+		}
+	}
+}
+
+func TestAStoredAgentOfTheTaskModelKeepsItsValues(t *testing.T) {
+	dir := copyOf(t, "testdata/format3/tasks")
+	out, _ := expectStatus(t, 0, "explain", filepath.Join(dir, "last.safetensors"), "--config", filepath.Join(dir, "config.yaml"), "--task", "b", "--json")
+	var e experiment.TaskExplanation
+	if err := json.Unmarshal([]byte(out), &e); err != nil || len(e.Places) != 2 {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	for i, want := range []float64{0.0131, -5.2871} {
+		if p := e.Places[i]; !(math.Abs(float64(p.Q)-want) < 1e-3) {
+			t.Errorf("Q of %s is %v, but was %v", p.Place, p.Q, want)
 		}
 	}
 }

@@ -193,3 +193,29 @@ func TestUsersWithNoWorkLeftTieUnderSmallest(t *testing.T) {
 	}
 	near(t, "the number of downloads", float64(next), 12, 0)
 }
+
+// Each user has four inputs of 10 to send, one at a time, over a link that carries two at once.
+func TestCountingSendersSeesTheFreeHalfOfALink(t *testing.T) {
+	s := settings(1, 3)
+	s.Platform.LinkSpeed, s.Pool.Bandwidth, s.Pool.MaxBandwidth = 1, 2, 1
+	g := bag(1, 1, 1, 1)
+	for i := range g.Tasks {
+		g.Tasks[i].Input, g.Tasks[i].Pin = 10, graphs.Anywhere
+	}
+	// The second user finds 39 left to send, and the third 38 + 39.
+	for senders, want := range map[bool][]float64{false: {0, 19.5, 38.5}, true: {0, 0, 19.25}} {
+		var waits []float64
+		evaluate(spaced(s, 1, g), tasks.PolicyFunc(func(s *tasks.State) int {
+			if senders {
+				s.CountSenders()
+			}
+			if s.Placed() == 0 {
+				waits = append(waits, s.Options()[1].Wait)
+			}
+			return 1
+		}), 1)
+		if !slices.Equal(waits, want) {
+			t.Errorf("counting senders %v: the first tasks are to wait %v, want %v", senders, waits, want)
+		}
+	}
+}

@@ -95,7 +95,7 @@ func (e TaskExplanation) Text() string {
 	for _, p := range e.Places {
 		row := []string{p.Place}
 		for _, x := range []float64{float64(p.Q), float64(e.Choice.Q - p.Q), p.Wait, p.Transfer, p.RunTime, p.Finish, p.Lateness, float64(p.Charge)} {
-			row = append(row, display.Figure(x))
+			row = append(row, display.FigureLike(x, p.Finish))
 		}
 		t.Add(row...)
 	}

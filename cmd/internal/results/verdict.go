@@ -223,17 +223,17 @@ func Shortfall(cost float64, rival string, rivalCost float64) string {
 	return fmt.Sprintf("validates %s worse than %s (%s against %s)", share, rival, display.Figure(cost), display.Figure(rivalCost))
 }
 
-// Room says what there is to gain, from a rival's cost down to the fluid bound.
+// Room says what there is to gain, from a rival's cost down to the bound.
 func Room(rival string, cost float64, bound Number) string {
 	from, to := rival+" at "+display.Figure(cost), display.Figure(float64(bound))
 	switch room := 1 - float64(bound)/cost; {
 	case !bound.Known():
 		return fmt.Sprintf("%s is at %s; there is no bound above capacity", rival, display.Figure(cost))
 	case room > 0.01:
-		return fmt.Sprintf("room to gain: %s, from %s down to the fluid bound at %s", display.Percent(room, 1), from, to)
+		return fmt.Sprintf("room to gain: %s, from %s down to the bound at %s", display.Percent(room, 1), from, to)
 	}
 	// A short sample can be below the bound.
-	return fmt.Sprintf("little room to gain: %s is within 1%% of the fluid bound at %s, or on this sample below it", from, to)
+	return fmt.Sprintf("little room to gain: %s is within 1%% of the bound at %s, or on this sample below it", from, to)
 }
 
 // Starred writes a cost in a table that has no room for the word unstable.
