@@ -92,12 +92,9 @@ func (b *basePrices) referenceCost(u env.User) float64 {
 }
 
 func (b basePrices) Decide(s *env.State) env.Option {
-	best, least := env.Option{Grant: env.Grant{Cores: 1, Bandwidth: 1}}, math.Inf(1)
-	eachOption(b.sc, s, true, func(site int, g env.Grant) {
-		o := s.Option(site, g)
-		if cost := b.pricedCost(&o); cost < least {
-			best, least = o, cost
-		}
-	})
+	best, least := s.Cheapest(b.bySite, 0, math.Inf(1))
+	if s.MayRunLocally() && s.Local().Cost < least {
+		return s.Local()
+	}
 	return best
 }

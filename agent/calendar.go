@@ -176,6 +176,7 @@ func (h *calendarHead) centre() {
 		if !o.Local() {
 			var c candidate
 			var f bookingFeatures
+			o = s.Option(o.Site, o.Grant)
 			h.describe(&o, 0, &c)
 			h.features(&c, &f)
 			for k := range f {

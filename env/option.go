@@ -50,15 +50,23 @@ func (s *State) Option(site int, g Grant) Option {
 	switch {
 	case site == NoSite && u.Profile.pinned:
 		wait = math.Inf(1)
-	case site == NoSite:
-	case !s.onArrival:
-		wait = s.sites[site].whenFree(s.now, g) - s.now
-	case cell.HoldTime > 0:
-		ready := max(u.Arrival+cell.LeadTime, s.now)
-		wait = s.facing(site).earliestStart(s.now, ready, g, cell.HoldTime) - ready
+	case site != NoSite:
+		wait = s.wait(site, g, cell.LeadTime, cell.HoldTime)
 	}
 	cost := wait + cell.Cost + u.Profile.penalty(wait+cell.RunTime, s.missWeight)
 	return Option{site, g, cost, wait, cell.LeadTime, cell.HoldTime, cell.RunTime}
+}
+
+// wait is how long the head user's grant would wait at a site.
+func (s *State) wait(site int, g Grant, lead, hold float64) float64 {
+	switch {
+	case !s.onArrival:
+		return s.sites[site].whenFree(s.now, g) - s.now
+	case hold > 0:
+		ready := max(s.undecided.at(0).Arrival+lead, s.now)
+		return s.facing(site).earliestStart(s.now, ready, g, hold) - ready
+	}
+	return 0
 }
 
 // Local is the option of running locally; see [State.MayRunLocally]. For a user who is

@@ -33,6 +33,7 @@ type State struct {
 	arrivals  [history]float64 // a ring, by the count of arrivals
 
 	options []Option // scratch space
+	priced  []priced
 	waiting []User
 }
 

@@ -22,47 +22,23 @@ type bookingPrices struct {
 // bookingRule plays those prices. It has no memory, so it needs no forks.
 type bookingRule struct {
 	bookingPrices
-	missWeight float64
 	point
 }
 
 func (r *bookingRule) Decide(s *env.State) env.Option {
-	best, least := env.Option{Grant: env.Grant{Cores: 1, Bandwidth: 1}}, math.Inf(1)
-	if s.MayRunLocally() {
-		best = s.Local()
-		least = best.Cost
-	}
-	// Finding an option's wait is what takes time, and a wait only makes it dearer. So
-	// the cheapest without one is tried first, and then only those that could beat it.
-	head := s.Head()
+	prices := make([]env.Price, 0, 16) // on the stack
 	for site := range s.Sites() {
-		price, useful := r.at(s.Site(site)), head.At(site).Useful
-		first, cheapest := 0, math.Inf(1)
-		for i := range useful {
-			if value := r.withoutWait(head.Profile, &useful[i], price); value < cheapest {
-				first, cheapest = i, value
-			}
-		}
-		for n := 0; n < len(useful) && cheapest < least; n++ {
-			c := &useful[(first+n)%len(useful)]
-			if r.withoutWait(head.Profile, c, price) >= least {
-				continue
-			}
-			o := s.Option(site, c.Grant)
-			if value := o.Cost + c.HoldTime*price.Of(c.Grant) + r.K*o.Wait; value < least {
-				best, least = o, value
-			}
-		}
+		prices = append(prices, r.at(s.Site(site)))
+	}
+	local := env.Option{Cost: math.Inf(1)}
+	if s.MayRunLocally() {
+		local = s.Local()
+	}
+	best, least := s.Cheapest(prices, r.K, local.Cost)
+	if local.Local() && least == local.Cost {
+		return local
 	}
 	return best
-}
-
-func (r *bookingRule) withoutWait(p *env.Profile, c *env.Choice, price env.Price) float64 {
-	cost := c.Cost
-	if r.missWeight > 0 && p.Late(c.RunTime) {
-		cost += r.missWeight
-	}
-	return cost + c.HoldTime*price.Of(c.Grant)
 }
 
 // at gives P₁ and P₂.

@@ -53,7 +53,7 @@ func bookedWithin(site env.SiteState, now, time float64) (use [2]float64) {
 func TestTheRuleOnArrivalTakesTheLeastOfItsFormula(t *testing.T) {
 	sc := twoSites(t, 500)
 	for _, p := range []bookingPrices{{}, {P: [2]float64{0.3, 0.2}, K: 1}, {P: [2]float64{0.4, 0.9}, U: [2]float64{2, 1}, V: [2]float64{0.5, 0.2}, K: 0.3, H: 1.5}} {
-		rule, e := &bookingRule{bookingPrices: p, missWeight: sc.MissWeight()}, sc.NewEnv()
+		rule, e := &bookingRule{bookingPrices: p}, sc.NewEnv()
 		for s, over := e.Reset(env.Seed{}), false; !over; {
 			value := func(o env.Option) float64 {
 				v := o.Cost + p.K*o.Wait

@@ -77,7 +77,7 @@ func newThresholdClassic(_ context.Context, sc *env.Scenario, s Settings) (env.P
 }
 
 func newGreedy(_ context.Context, sc *env.Scenario, _ Settings) (env.Policy, error) {
-	return &bookingRule{missWeight: sc.MissWeight()}, nil
+	return new(bookingRule), nil
 }
 
 func tuneRoundRobin(ctx context.Context, sc *env.Scenario, _ Settings) (env.Policy, error) {

@@ -40,7 +40,7 @@ func rules(sc *env.Scenario) func(x []float64) env.Policy {
 	}
 	return func(x []float64) env.Policy {
 		p, hold := pricesAt(x), sc.Scale().Hold // the unit of h, and of 1/v
-		rule := &bookingRule{bookingPrices{P: p.P, U: p.U, V: [2]float64{p.V[0] / hold, p.V[1] / hold}, K: p.K}, sc.MissWeight(), x}
+		rule := &bookingRule{bookingPrices{P: p.P, U: p.U, V: [2]float64{p.V[0] / hold, p.V[1] / hold}, K: p.K}, x}
 		if len(x) > 7 {
 			rule.H = hold * math.Exp(min(max(x[7], -10), 10))
 		}
