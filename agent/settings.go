@@ -10,7 +10,7 @@ import (
 	"github.com/allot-rl/allot/replay"
 )
 
-// Settings describe a training run. Start from [DefaultSettings]. The tags name
+// Settings describe a training run. Start from [DefaultsFor]. The tags name
 // and explain each field in settings files.
 type Settings struct {
 	Train  Training        `yaml:"train"`
@@ -60,7 +60,7 @@ type Learning struct {
 	EpsilonStep      float64 `yaml:"epsilon_step" zero:"auto" doc:"fall of epsilon with each update; auto follows explore_share"`
 }
 
-// DefaultSettings are those of the default preset.
+// DefaultSettings are cautious ones, for any head with grants and for environments of one's own.
 func DefaultSettings() Settings {
 	return Settings{
 		Train: Training{Seed: 1, Steps: 400_000, Engine: "auto", Validations: 20, ValidationEpisodes: 40},
@@ -81,20 +81,28 @@ func DefaultsFor(scenario env.Settings, head string) Settings {
 	s := DefaultSettings()
 	a := &s.Agent
 	a.Head = head
-	if scenario.Model() != tasksModel {
-		return s
+	t, model := &s.Train, scenario.Model()
+	switch {
+	case model == tasksModel:
+		t.Steps, t.Validations, t.ValidationEpisodes = 1_000_000, 10, 10
+		a.LearnStart, a.MaxNorm, a.NStep, a.LearnEvery = 5000, 1, 10, 8
+		if head != priceHeadName {
+			break
+		}
+		a.Gamma, a.NStep, a.Center = 1, 200, false
+		// Now and then a small user waits for many times its own size. Squared, that drowns all that large ones teach.
+		a.Huber, a.LR, a.LearnEvery = 0.02, 2e-3, 12
+		a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
+		s.Replay.Capacity = 1 << 15
+	case head != priceHeadName:
+	case model == headModel:
+		// Noise is the limit, and not fitting. So it pays to see many users, and to learn from them cheaply.
+		a.Hidden, a.Double, a.LR, a.LearnEvery = []int{32, 32}, false, 2e-3, 8
+		t.Validations, t.ValidationEpisodes, s.Replay.Capacity = 10, 20, 1<<17
+	case scenario.Objective.MissWeight == 0 && scenario.Arrivals.Trace == "": // under those a shorter run loses half a percent or more
+		a.Double, a.LR, a.LearnEvery, a.TargetEvery = false, 1.5e-3, 8, 12
+		t.Steps, t.Validations, t.ValidationEpisodes, s.Replay.Capacity = 200_000, 5, 20, 1<<17
 	}
-	s.Train.Steps, s.Train.Validations, s.Train.ValidationEpisodes = 1_000_000, 10, 10
-	a.LearnStart, a.MaxNorm = 5000, 1
-	if head != priceHeadName {
-		a.NStep, a.LearnEvery = 10, 8
-		return s
-	}
-	a.Gamma, a.NStep, a.Center = 1, 200, false
-	// Now and then a small user waits for many times its own size. Squared, that drowns all that large ones teach.
-	a.Huber, a.LR, a.LearnEvery = 0.02, 2e-3, 12
-	a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
-	s.Replay.Capacity = 1 << 15
 	return s
 }
 

@@ -130,11 +130,14 @@ func TestTuningSeesOnlyTuningUsersAndIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		t.Error("tuning depends on the number of cores")
 	}
 	inTuning, e := len(seen), sc.NewEnv()
-	for episode := range inTuning {
-		e.Reset(env.Seed{Phase: env.Tuning, Episode: episode})
+	const episodes = 100
+	for episode := range episodes {
+		for _, phase := range []env.Phase{env.Training, env.Validation, env.Testing} {
+			e.Reset(env.Seed{Phase: phase, Value: uint64(episode % 2), Episode: episode / 2})
+		}
 	}
-	if len(seen) != inTuning {
-		t.Errorf("%d of the %d episodes were not the first tuning episodes", len(seen)-inTuning, inTuning)
+	if met := inTuning + 3*episodes - len(seen); met != 0 {
+		t.Errorf("tuning met %d episodes of other phases", met)
 	}
 }
 

@@ -20,7 +20,7 @@ type stage struct {
 // search finds the point that costs least. All tries of a stage meet the
 // same users, so that their differences are not noise.
 //
-// [evolve] cannot take its place at the head. With as many users, it tunes static-price 0.2% worse
+// [evolve] cannot take its place for static-price at the head. With as many users, it tunes that 0.2% worse
 // on the presets bursty and cluster, and 15% worse on recorded workflows, whose tails are heavy.
 func search(ctx context.Context, sc *env.Scenario, cost objective[[]float64], points [][]float64, stages ...stage) (_ []float64, err error) {
 	for _, s := range stages {

@@ -128,16 +128,16 @@ func staticAtHead(ctx context.Context, sc *env.Scenario) ([]float64, error) {
 func adaptiveAtHead(ctx context.Context, sc *env.Scenario, static []float64) ([]float64, error) {
 	policy := rules(sc)
 	grid := append([][]float64{{static[0], static[1], 0, 0, off, off, off}}, adaptiveGrid(static, [2]float64{-3, -1}, 0)...)
-	x, err := search(ctx, sc, costOf(sc, policy), grid,
-		stage{users: 16_000, starts: 4, tries: 160, step: 0.8}, stage{users: 100_000, starts: 1, tries: 200, step: 0.4})
+	x, err := evolve(ctx, sc, costOf(sc, policy), grid, 20, 1000, 2000, 5000)
 	if err != nil {
 		return nil, err
 	}
-	// Where bursts or heavy tails make so many users a poor sample, take more.
+	// Where bursts or heavy tails make so many users a poor sample, a search that takes ten times as long does better.
 	if noisy, err := unsure(ctx, sc, policy(x), 100_000); err != nil || !noisy {
 		return x, err
 	}
-	return search(ctx, sc, costOf(sc, policy), [][]float64{x}, stage{users: 250_000, starts: 1, tries: 200, step: 0.6})
+	return search(ctx, sc, costOf(sc, policy), grid, stage{users: 16_000, starts: 4, tries: 160, step: 0.8},
+		stage{users: 100_000, starts: 1, tries: 200, step: 0.4}, stage{users: 250_000, starts: 1, tries: 200, step: 0.6})
 }
 
 // On arrival a decision takes several times as long as at the head, so the search is

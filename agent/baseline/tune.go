@@ -11,7 +11,7 @@ import (
 )
 
 // tunerVersion must change with anything that changes what tuning finds.
-const tunerVersion = 5
+const tunerVersion = 6
 
 // Episodes shorter than this make tuning cheap, not their number vast.
 const shortEpisode = 250

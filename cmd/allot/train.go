@@ -106,6 +106,7 @@ func (o *trainOptions) start(cmd *cobra.Command, s streams) (folder run.Folder, 
 		if err != nil {
 			return "", nil, err
 		}
+		chosen.StartFrom(o.job.Init.Spec.Hidden)
 	}
 	if err := o.checkRunOutput(chosen, folder, o.init); err != nil {
 		return "", nil, err

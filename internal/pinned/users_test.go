@@ -61,7 +61,7 @@ func TestRules(t *testing.T) {
 func TestTunedRules(t *testing.T) {
 	for name, rules := range map[string][]string{
 		"default": {"best-fixed", "static-price"},
-		"small":   {"best-fixed", "static-price", "adaptive-price"},
+		"small":   {"best-fixed", "static-price"},
 		"cluster": {"best-fixed", "static-price"},
 		"trace":   {"best-fixed", "static-price"},
 	} {

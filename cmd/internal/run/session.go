@@ -45,10 +45,10 @@ func newSession(f Folder, su *Setup, trainer *agent.Trainer, job Job) *session {
 }
 
 // collectSooner keeps garbage from growing as large as the replay buffer, which is
-// most of the heap and costs the collector nothing. In a default run 3% is 2 MB.
+// most of the heap and costs the collector nothing. Far below 20%, tuning keeps it running all the time.
 var collectSooner = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(3)
+		debug.SetGCPercent(20)
 	}
 })
 

@@ -41,3 +41,13 @@ func (s *Settings) forgetDefaults() {
 		}
 	}
 }
+
+// StartFrom gives the agent the hidden layers of the weights that it starts from, unless others were chosen.
+func (s *Settings) StartFrom(hidden []int) {
+	if !slices.Contains(s.chosen, "agent.hidden") {
+		s.Agent.Agent.Hidden = hidden
+	}
+}
+
+// Choose sets every key of train, agent and replay, so that none follows the model.
+func (s *Settings) Choose(learning agent.Settings) { s.Agent, s.chosen = learning, learningKeys }

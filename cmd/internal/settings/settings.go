@@ -37,7 +37,9 @@ type Settings struct {
 
 // Default is the default preset.
 func Default() Settings {
-	return Settings{Env: env.DefaultSettings(), Baseline: baseline.DefaultSettings(), Agent: agent.DefaultSettings()}
+	s := Settings{Env: env.DefaultSettings(), Baseline: baseline.DefaultSettings(), Agent: agent.DefaultSettings()}
+	s.Agent = s.learningDefaults()
+	return s
 }
 
 // Validate names the first setting that is impossible.

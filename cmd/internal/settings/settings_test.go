@@ -305,7 +305,7 @@ func TestTheDefaultsOfLearningFollowTheModel(t *testing.T) {
 		want agent.Settings
 	}{
 		{Layers{Preset: "campus", Sets: []string{"tasks.when=ready"}}, with(func(*agent.Settings) {})},
-		{Layers{Preset: "tasks", Sets: []string{"queue.decide=head"}}, agent.DefaultSettings()},
+		{Layers{Preset: "tasks", Sets: []string{"queue.decide=head"}}, Default().Agent},
 		{Layers{Preset: "tasks", Sets: []string{"agent.head=dueling"}}, agent.DefaultsFor(tasks.Env, "dueling")},
 		{Layers{Sets: []string{"agent.n_step=1", "queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.NStep = 1 })},
 		{Layers{Configs: []string{written}, Sets: []string{"queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.Batch = 32 })},

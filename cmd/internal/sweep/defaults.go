@@ -14,6 +14,9 @@ const overlapKey = "agent.overlap"
 // lastWithoutBase is the last format in which each cell derived its own rate, link and deadlines.
 const lastWithoutBase = 2
 
+// lastWithOneLearner is the last format in which the defaults of learning did not follow the model.
+const lastWithOneLearner = 2
+
 // oldDefaults are the values that every preset had in a format, of the keys whose default has
 // changed in some preset since.
 func oldDefaults(format int) (sets []settings.Assignment) {

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
@@ -172,6 +173,9 @@ func (p *specParser) settings(preset *settings.Assignment, sets []settings.Assig
 		sets = slices.Insert(sets, 0, *preset)
 	}
 	s := settings.Default()
+	if p.format <= lastWithOneLearner {
+		s.Choose(agent.DefaultSettings())
+	}
 	for _, a := range sets {
 		if err := s.Set(a.Key, a.Value, filepath.Dir(p.path)); err != nil {
 			return s, p.errorf(a.Line, "%w", err)
