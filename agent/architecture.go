@@ -191,3 +191,11 @@ func (a architecture) checkShape(spec models.Spec, h head, grid string) error {
 	}
 	return nil
 }
+
+// headSetting is the value of agent.head that gives this head.
+func (a architecture) headSetting() string {
+	if a.head == calendarHeadName || a.head == placeHeadName {
+		return priceHeadName
+	}
+	return a.head
+}

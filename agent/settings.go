@@ -81,27 +81,31 @@ func DefaultsFor(scenario env.Settings, head string) Settings {
 	s := DefaultSettings()
 	a := &s.Agent
 	a.Head = head
-	t, model := &s.Train, scenario.Model()
-	switch {
+	// Validation does not follow the head, so that heads can be ranked.
+	t, price := &s.Train, head == priceHeadName
+	switch model := scenario.Model(); {
 	case model == tasksModel:
 		t.Steps, t.Validations, t.ValidationEpisodes = 1_000_000, 10, 10
 		a.LearnStart, a.MaxNorm, a.NStep, a.LearnEvery = 5000, 1, 10, 8
-		if head != priceHeadName {
-			break
+		if price {
+			a.Gamma, a.NStep, a.Center = 1, 200, false
+			// Now and then a small user waits for many times its own size. Squared, that drowns all that large ones teach.
+			a.Huber, a.LR, a.LearnEvery = 0.02, 2e-3, 12
+			a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
+			s.Replay.Capacity = 1 << 15
 		}
-		a.Gamma, a.NStep, a.Center = 1, 200, false
-		// Now and then a small user waits for many times its own size. Squared, that drowns all that large ones teach.
-		a.Huber, a.LR, a.LearnEvery = 0.02, 2e-3, 12
-		a.TemperatureStart, a.TemperatureEnd, a.ExploreShare = 0.2, 0.04, 0.3
-		s.Replay.Capacity = 1 << 15
-	case head != priceHeadName:
+	case scenario.Episode.Rules == "classic":
 	case model == headModel:
-		// Noise is the limit, and not fitting. So it pays to see many users, and to learn from them cheaply.
-		a.Hidden, a.Double, a.LR, a.LearnEvery = []int{32, 32}, false, 2e-3, 8
-		t.Validations, t.ValidationEpisodes, s.Replay.Capacity = 10, 20, 1<<17
-	case scenario.Objective.MissWeight == 0 && scenario.Arrivals.Trace == "": // under those a shorter run loses half a percent or more
-		a.Double, a.LR, a.LearnEvery, a.TargetEvery = false, 1.5e-3, 8, 12
-		t.Steps, t.Validations, t.ValidationEpisodes, s.Replay.Capacity = 200_000, 5, 20, 1<<17
+		t.Validations, t.ValidationEpisodes = 10, 20
+		if price { // Noise is its limit, and not fitting. So it pays to see many users, and to learn from them cheaply.
+			a.Hidden, a.Double, a.LR, a.LearnEvery, s.Replay.Capacity = []int{32, 32}, false, 2e-3, 8, 1<<17
+		}
+	case scenario.Objective.MissWeight == 0 && scenario.Arrivals.Trace == "": // with either, a shorter run loses half a percent or more
+		t.Validations, t.ValidationEpisodes = 5, 20
+		if price {
+			a.Double, a.LR, a.LearnEvery, a.TargetEvery = false, 1.5e-3, 8, 12
+			t.Steps, s.Replay.Capacity = 200_000, 1<<17
+		}
 	}
 	return s
 }

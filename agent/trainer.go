@@ -114,8 +114,8 @@ func newTaskTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	}
 	if sc.Options().Reward != nil && s.Agent.Head == priceHeadName {
 		plain := DefaultsFor(sc.Settings(), plainHeadName).Agent
-		s.Agent.Head, s.Agent.Gamma, s.Agent.NStep, s.Agent.Center = plain.Head, plain.Gamma, plain.NStep, plain.Center
-		o.warn("the price head assumes the built-in reward, so training takes the plain head, with its gamma, n_step and center")
+		s.Agent.Head, s.Agent.Gamma, s.Agent.NStep, s.Agent.Center, s.Agent.Huber = plain.Head, plain.Gamma, plain.NStep, plain.Center, plain.Huber
+		o.warn("the price head assumes the built-in reward, so training takes the plain head, with its gamma, n_step, center and huber")
 	}
 	a := architectureFor(sc, s.Agent)
 	if o.Init != nil {
@@ -137,7 +137,8 @@ func newTaskTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	e.acting = t.acting
 	if place, ok := h.(*placeHead); ok {
 		if s.Agent.Center {
-			return nil, errors.New("agent.center is wrong for the price head of the task model, where each user is an episode that terminates; agent.DefaultsFor has settings that suit it")
+			return nil, errors.New("agent.center is for grants, and the task model learns with other settings; " +
+				"remove the sections train, agent and replay from your file, or in Go start from agent.DefaultsFor")
 		}
 		e.env.Audit()
 		t.trails = &trails{Survey: newSurvey(), env: e, head: place, buffer: t.buffer, rng: t.rng}
@@ -228,7 +229,7 @@ func (t *Trainer) startFrom(c *models.Checkpoint) error {
 		return d.checkModel(t.architecture.model)
 	case d.head != t.architecture.head || d.observation != t.architecture.observation:
 		return fmt.Errorf("it has agent.head %s and agent.observation %s, but this run has %s and %s",
-			d.head, d.observation, t.architecture.head, t.architecture.observation)
+			d.headSetting(), d.observation, t.architecture.headSetting(), t.architecture.observation)
 	case (c.Spec.Custom == nil) != (own.Custom == nil):
 		return errors.New("of it and this run, only one has a network of its own")
 	case own.Custom == nil && !slices.Equal(c.Spec.Hidden, own.Hidden):

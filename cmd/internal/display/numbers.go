@@ -26,6 +26,9 @@ func Figure(x float64) string {
 // FigureLike writes x with as many decimals as Figure gives another number. It adds
 // decimals so as not to write 0, unless x is a rounding error of the other.
 func FigureLike(x, other float64) string {
+	if !finite(x) {
+		return "-"
+	}
 	_, fraction, _ := strings.Cut(Figure(other), ".")
 	decimals := len(fraction)
 	if math.Abs(x) > roundingError*math.Abs(other) {

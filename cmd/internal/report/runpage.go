@@ -12,6 +12,7 @@ import (
 	"github.com/allot-rl/allot/cmd/internal/experiment"
 	"github.com/allot-rl/allot/cmd/internal/results"
 	"github.com/allot-rl/allot/env"
+	"github.com/allot-rl/allot/env/tasks"
 	"github.com/allot-rl/allot/internal/cache"
 	"github.com/allot-rl/allot/plots"
 )
@@ -76,7 +77,9 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 		if err != nil {
 			return nil, err
 		}
-		p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+log.Policy+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
+		if slices.ContainsFunc(log.Records, func(r tasks.Record) bool { return r.End > r.Start }) {
+			p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+log.Policy+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
+		}
 	}
 	if p.err != nil || len(e.Sources) == 0 {
 		return p, p.err

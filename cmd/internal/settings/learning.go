@@ -14,6 +14,9 @@ import (
 var learningKeys = keysOf(agent.Settings{})
 
 func (s *Settings) learningDefaults() agent.Settings {
+	if s.cautious && s.Env.Model() != "tasks" {
+		return agent.DefaultSettings()
+	}
 	return agent.DefaultsFor(s.Env, s.Agent.Agent.Head)
 }
 
@@ -49,5 +52,9 @@ func (s *Settings) StartFrom(hidden []int) {
 	}
 }
 
-// Choose sets every key of train, agent and replay, so that none follows the model.
-func (s *Settings) Choose(learning agent.Settings) { s.Agent, s.chosen = learning, learningKeys }
+// Cautious is Default with the defaults of learning that every scenario with grants had up to release 56b2f49.
+func Cautious() Settings {
+	s := Default()
+	s.cautious, s.Agent = true, agent.DefaultSettings()
+	return s
+}

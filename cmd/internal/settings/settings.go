@@ -30,6 +30,7 @@ type Settings struct {
 
 	rateGiven   bool     // by a load or a rate that is not a preset's
 	chosen      []string // the keys of train, agent and replay that were given
+	cautious    bool     // see Cautious
 	needsGraphs string   // names a preset whose units do not suit the generated graphs
 
 	workUnits map[string]string // cycles or bytes, by the keys that were given with such a unit

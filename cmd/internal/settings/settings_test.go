@@ -306,12 +306,26 @@ func TestTheDefaultsOfLearningFollowTheModel(t *testing.T) {
 	}{
 		{Layers{Preset: "campus", Sets: []string{"tasks.when=ready"}}, with(func(*agent.Settings) {})},
 		{Layers{Preset: "tasks", Sets: []string{"queue.decide=head"}}, Default().Agent},
+		{Layers{Sets: []string{"episode.rules=classic"}}, agent.DefaultSettings()},
+		{Layers{Preset: "deadlines"}, agent.DefaultSettings()},
 		{Layers{Preset: "tasks", Sets: []string{"agent.head=dueling"}}, agent.DefaultsFor(tasks.Env, "dueling")},
 		{Layers{Sets: []string{"agent.n_step=1", "queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.NStep = 1 })},
 		{Layers{Configs: []string{written}, Sets: []string{"queue.decide=tasks"}}, with(func(s *agent.Settings) { s.Agent.Batch = 32 })},
 	} {
 		if got := over(c.Layers).Agent; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%+v gives\n%+v, not\n%+v", c.Layers, got, c.want)
+		}
+	}
+}
+
+func TestHeadsAreValidatedAlike(t *testing.T) {
+	for _, preset := range Presets {
+		s := Default()
+		if err := s.Preset(preset); err != nil {
+			t.Fatal(err)
+		}
+		if price, plain := agent.DefaultsFor(s.Env, "price").Train, agent.DefaultsFor(s.Env, "plain").Train; price.ValidationEpisodes != plain.ValidationEpisodes {
+			t.Errorf("%s trains the price head with %+v, and the plain one with %+v", preset, price, plain)
 		}
 	}
 }

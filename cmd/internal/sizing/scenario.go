@@ -112,7 +112,10 @@ func (z *sizer) prepare(ctx context.Context, s settings.Settings) (err error) {
 	// Only a tuned rule with something to choose can do anything about a deadline.
 	if m.Facts().WeighsMisses && z.needs.Choice && policies.Tuned(z.rule.rule) && !z.base.Scenario.HasDeadlines() {
 		r.MissWeight = missWeight * z.Target
-		e.Objective.Deadline, e.Objective.MissWeight = z.Target, r.MissWeight
+		e.Objective.Deadline = z.Target
+		if err := s.Assign(fmt.Sprint("objective.miss_weight=", r.MissWeight)); err != nil { // the defaults of learning follow it
+			return err
+		}
 		z.base, err = z.base.With(ctx, s)
 	}
 	return err

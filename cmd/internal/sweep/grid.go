@@ -11,7 +11,6 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/allot-rl/allot/agent"
 	"github.com/allot-rl/allot/cmd/internal/settings"
 )
 
@@ -174,7 +173,7 @@ func (p *specParser) settings(preset *settings.Assignment, sets []settings.Assig
 	}
 	s := settings.Default()
 	if p.format <= lastWithOneLearner {
-		s.Choose(agent.DefaultSettings())
+		s = settings.Cautious()
 	}
 	for _, a := range sets {
 		if err := s.Set(a.Key, a.Value, filepath.Dir(p.path)); err != nil {

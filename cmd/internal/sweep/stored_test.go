@@ -162,3 +162,11 @@ func TestAnOutdatedScoreIsMadeAgainWithoutTraining(t *testing.T) {
 		t.Errorf("the run has the evaluation\n%s", text(t, path))
 	}
 }
+
+func TestAnEarlierSweepCanGainACellOfTheTaskModel(t *testing.T) {
+	spec, err := parse(t, "grid: {preset: [booking, tasks]}").inFormat(2)
+	must(t, err)
+	if booking, tasks := spec.cells[0].settings.Agent, spec.cells[1].settings.Agent; booking.Train.Steps != 400_000 || tasks.Agent.Gamma != 1 {
+		t.Errorf("booking has %+v, and tasks %+v", booking, tasks)
+	}
+}
