@@ -16,18 +16,14 @@ import (
 )
 
 var sections = map[string]func() display.Table{
-	"presets":  presets,
-	"arrival":  arrival,
-	"parts":    parts,
-	"sites":    sites,
-	"tasks":    taskRules,
-	"head":     head,
-	"policies": everyPolicy,
-	"traces":   traces,
-	"others":   others,
-	"loads":    loads,
-	"ablation": ablation,
-	"classic":  classic,
+	"presets":        presets,
+	"tasks":          placing,
+	"unseen":         unseen,
+	"dws":            dws,
+	"tasks-ablation": placingAblation,
+	"head":           head,
+	"arrival":        arrival,
+	"ablation":       ablation,
 }
 
 var extra = flag.String("set", "", "one more `KEY=VALUE` for every scenario, such as train.steps=1000 to try the script")

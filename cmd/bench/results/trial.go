@@ -17,9 +17,7 @@ import (
 	"github.com/allot-rl/allot/internal/parallel"
 )
 
-const rival = "adaptive-price"
-
-var rivals = []string{rival, "best-fixed", "local"}
+const seeds = 5
 
 // train gives the best weights of seeds 1 to n, as allot train --seed does.
 func train(su *run.Setup, n int) []policies.Learner {
@@ -35,10 +33,12 @@ func train(su *run.Setup, n int) []policies.Learner {
 	return agents
 }
 
-// score scores as allot eval does; where graphs are held out, on those.
+// score scores as allot eval does, beside the tuned rules and the other baselines; where graphs are held out, on those.
 func score(su *run.Setup, agents []policies.Learner, baselines ...string) *results.Report {
-	if !su.Settings.Env.Platform.HasDevice() {
-		baselines = slices.DeleteFunc(slices.Clone(baselines), func(name string) bool { return name == "local" })
+	for _, rule := range su.Model().Rules(su.Settings.Env) {
+		if rule.Strong && rule.Tuned && !slices.Contains(baselines, rule.Name) {
+			baselines = append(slices.Clip(baselines), rule.Name)
+		}
 	}
 	users := results.DefaultOptions()
 	users.Episodes = su.Model().Episodes(su.Scenario)
@@ -46,11 +46,10 @@ func score(su *run.Setup, agents []policies.Learner, baselines ...string) *resul
 	return cmp.Or(r.Holdout, r)
 }
 
-// trial trains so many seeds and scores them.
-func trial(s scenario, seeds int, baselines []string) *results.Report {
-	log.Printf("%s: %d seeds", s.name, seeds)
-	su := s.prepare()
-	return score(su, train(su, seeds), baselines...)
+// bestRule is the baseline of least cost.
+func bestRule(r *results.Report) results.Row {
+	rules := slices.DeleteFunc(slices.Clone(r.Policies), func(row results.Row) bool { return row.Kind == policies.Agent })
+	return slices.MinFunc(rules, func(a, b results.Row) int { return cmp.Compare(a.Cost, b.Cost) })
 }
 
 // agentsOf lists the agents' rows, best first.
@@ -65,44 +64,57 @@ func median(rows []results.Row) float64 {
 	return (rows[(len(rows)-1)/2].Cost + rows[len(rows)/2].Cost) / 2
 }
 
-func ratio(x float64) string {
-	if x >= 10 {
-		return fmt.Sprintf("%.0f", x)
-	}
-	return fmt.Sprintf("%.3f", x)
-}
-
 // figure writes a policy's cost, marked if it is unstable.
 func figure(row *results.Row) string {
-	switch {
-	case row == nil:
-		return "-"
-	case row.Unstable:
+	if row.Unstable {
 		return display.Figure(row.Cost) + " †"
 	}
 	return display.Figure(row.Cost)
 }
 
-var standingHeader = []string{"scenario", "local", "best-fixed", rival, "dqn, median", "hindsight bound", "dqn / rival: median", "best", "worst", "seeds better / worse"}
-
-// standing is one row of how the agents did against the rival.
-func standing(name string, r *results.Report) []string {
-	rows, against := agentsOf(r), r.Find(rival)
-	verdicts := map[string]int{}
-	for _, row := range rows {
-		verdicts[results.Verdict(row.Score.Minus(against.Score))]++
+// standing is one row of how the agents did against the best rule.
+func standing(name string, r *results.Report, shown ...string) []string {
+	row, agents, rule := []string{name}, agentsOf(r), bestRule(r)
+	for _, baseline := range shown {
+		row = append(row, figure(r.Find(baseline)))
 	}
-	return []string{
-		name, figure(r.Find("local")), figure(r.Find("best-fixed")), figure(against), display.Figure(median(rows)), display.Figure(float64(r.Hindsight)),
-		ratio(median(rows) / against.Cost), ratio(rows[0].Cost / against.Cost), ratio(rows[len(rows)-1].Cost / against.Cost),
-		fmt.Sprintf("%d / %d of %d", verdicts["better"], verdicts["worse"], len(rows)),
+	bound := r.Bound
+	if r.Hindsight.Known() {
+		bound = r.Hindsight
 	}
+	row = append(row, figure(&rule), display.Figure(median(agents)),
+		display.SignedPercent(median(agents)/rule.Cost-1), display.SignedPercent(agents[len(agents)-1].Cost/rule.Cost-1), display.Figure(float64(bound)))
+	log.Print(row, " against ", rule.Name)
+	return row
 }
 
-func standings(seeds int, scenarios ...scenario) display.Table {
-	t := display.Table{Header: standingHeader}
+// standings trains on each scenario, and shows some simple baselines too.
+func standings(shown []string, scenarios ...scenario) display.Table {
+	t := display.Table{Header: slices.Concat([]string{"scenario"}, shown, []string{"best rule", "dqn", "against the rule", "worst seed", "bound"})}
 	for _, s := range scenarios {
-		t.Add(standing(s.name, trial(s, seeds, rivals))...)
+		su := s.prepare()
+		t.Add(standing(s.name, score(su, train(su, seeds), shown...), shown...)...)
+	}
+	return t
+}
+
+// ablate has a row for each change, which is a name and its settings.
+func ablate(scenarios []scenario, changes ...[]string) display.Table {
+	t := display.Table{Header: []string{"agent"}}
+	for _, s := range scenarios {
+		t.Header = append(t.Header, s.name)
+	}
+	for _, change := range changes {
+		row := []string{change[0]}
+		for _, s := range scenarios {
+			su := s.with(s.name, change[1:]...).prepare()
+			r := score(su, train(su, 4))
+			agents, rule := agentsOf(r), bestRule(r).Cost
+			percent := func(cost float64) string { return display.SignedPercent(cost/rule - 1) }
+			row = append(row, fmt.Sprintf("%s (%s to %s)", percent(median(agents)), percent(agents[0].Cost), percent(agents[len(agents)-1].Cost)))
+		}
+		log.Print(row)
+		t.Add(row...)
 	}
 	return t
 }
