@@ -72,13 +72,10 @@ section_steps() {
   done
 }
 
-# reached FLAG... keeps the agents' and the best rule's rows.
-reached() {
-  rm -rf "$scratch/dqn"
-  python scripts/sb3_results.py "$@" --only sb3-dqn --validations 10 --train-allot "$scratch/dqn" | grep '^|' | awk 'NR <= 5'
+# This keeps the rows of the two agents and of the best rule.
+section_sb3() {
+  python scripts/sb3_results.py --preset tasks --only sb3-dqn --validations 10 --train-allot "$scratch/dqn" | grep '^|' | awk 'NR <= 5'
 }
-section_sb3() { reached --preset default; }
-section_sb3-tasks() { reached --preset tasks; }
 
 section_others() {
   export ALLOT_CACHE=$scratch/cache
@@ -109,5 +106,5 @@ section_others() {
     "$(go run ./cmd/bench/serve -allot "$scratch/bin/allot" | sed -nE 's/^In all ([0-9]+) jobs.*/\1/p')"
 }
 
-[ $# -gt 0 ] || set -- runs steps sb3 sb3-tasks others
+[ $# -gt 0 ] || set -- runs steps sb3 others
 remake docs/performance.md "$@"
