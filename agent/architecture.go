@@ -194,7 +194,7 @@ func (a architecture) checkShape(spec models.Spec, h head, grid string) error {
 
 // headSetting is the value of agent.head that gives this head.
 func (a architecture) headSetting() string {
-	if a.head == calendarHeadName || a.head == placeHeadName {
+	if a.head == priceHeads[a.model] {
 		return priceHeadName
 	}
 	return a.head

@@ -9,7 +9,7 @@ import (
 //go:embed pretrained/*.safetensors
 var pretrained embed.FS
 
-// pretrainedOn is the agent that scripts/pretrain.sh trained on a preset.
+// pretrainedOn is the built-in agent of a preset. scripts/pretrain.sh says how each was trained.
 func pretrainedOn(preset string) (*models.Checkpoint, error) {
 	data, err := pretrained.ReadFile("pretrained/" + preset + ".safetensors")
 	if err != nil {
