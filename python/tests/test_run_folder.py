@@ -69,7 +69,7 @@ def test_tensorboard_reads_a_resumed_run(config: Path, tmp_path: Path, stop: str
 def test_safetensors_opens_the_checkpoints(run: Path, name: str) -> None:
     arrays = safetensors.numpy.load_file(run / name)
     assert all(a.dtype == np.float32 and np.isfinite(a).all() for a in arrays.values())
-    assert (64, 64) in [a.shape for a in arrays.values()]  # between the default hidden layers
+    assert (32, 32) in [a.shape for a in arrays.values()]  # between the default hidden layers
     tensors = safetensors.torch.load_file(run / name)
     assert all(np.array_equal(tensors[key].numpy(), array) for key, array in arrays.items())
     with safetensors.safe_open(run / name, "numpy") as file:
