@@ -38,9 +38,9 @@ type architecture struct {
 	head, observation string
 	mask              bool
 	model             string
-	grid              string    // the actions that a plain head is bound to; "" for the others
-	pricing                     // when deciding on arrival
-	tariff            []float32 // the weights of the place head's
+	grid              string   // the actions that a plain head is bound to; "" for the others
+	pricing                    // when deciding on arrival
+	fit               placeFit // of the place head
 }
 
 // priceHeads has what agent.head price is in each model.
@@ -100,11 +100,7 @@ func (a architecture) newTaskHead(sc *env.Scenario) (taskHead, error) {
 	if a.plain() {
 		return newPlainTaskHead(sc, a.head), nil
 	}
-	t, err := newTariff(a.tariff)
-	if err != nil {
-		return nil, fmt.Errorf("the checkpoint's tariff does not fit: %w", err)
-	}
-	return newPlaceHead(sc, t), nil
+	return newPlaceHead(sc, a.fit)
 }
 
 // meta is what a checkpoint says of the agent. It is part of the stored format.
@@ -114,8 +110,8 @@ func (a architecture) meta(step int) map[string]string {
 		meta["decide"] = a.model
 	}
 	if a.head == placeHeadName {
-		tariff, _ := json.Marshal(a.tariff) // weights are finite
-		meta["tariff"] = string(tariff)
+		fit, _ := json.Marshal(a.fit) // its numbers are finite
+		meta["fit"] = string(fit)
 	}
 	if a.model == arrivalModel {
 		meta["load"], meta["price_level"] = strconv.FormatFloat(a.load, 'g', -1, 64), strconv.FormatFloat(a.level, 'g', -1, 64)
@@ -125,7 +121,7 @@ func (a architecture) meta(step int) map[string]string {
 
 func architectureOf(c *models.Checkpoint) (architecture, error) {
 	a := architecture{head: c.Meta["head"], observation: c.Meta["observation"], mask: c.Meta["mask"] == "true", model: cmp.Or(c.Meta["decide"], headModel), grid: c.Meta["grid"]}
-	if a.head == placeHeadName && (json.Unmarshal([]byte(c.Meta["tariff"]), &a.tariff) != nil || a.tariff == nil) {
+	if a.head == placeHeadName && (json.Unmarshal([]byte(c.Meta["fit"]), &a.fit) != nil || a.fit.Tariff == nil) {
 		return a, errors.New("the checkpoint's tariff is missing or damaged")
 	}
 	if a.model == arrivalModel {

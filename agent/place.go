@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -20,15 +22,17 @@ import (
 type placeHead struct {
 	own     ownCost
 	tariff  tariff
+	known   inputRange // empty in training
 	listed  int
 	lasting bool    // users share devices
 	time    float64 // the scenario's Scale.Time
 	alike   []int   // see tasks.Interchangeable
 
-	// The options on offer, with their inputs, terms and Q-values.
+	// The options on offer, with their inputs, terms, costs to others and Q-values.
 	offered []*tasks.Option
 	x       []float32
 	terms   []placeTerms
+	charges []float64
 	q       []float32
 	seen    []int // by the first action of its kind, an option's index in offered
 }
@@ -42,6 +46,7 @@ const (
 	// V moves slowly, or it would take all of the gradient from θ.
 	placeValueGain = 0.3
 	// Among options that are not late, an untrained network prefers the one that ends soonest by so much.
+	// It also keeps a graph at one site, which training on a single site never teaches.
 	hurry = 0.1
 )
 
@@ -60,21 +65,35 @@ func (t *placeTerms) advantage(out []float32) float32 {
 	return t[termKnown] - dot(t[:placeFeatures], out)
 }
 
-func newPlaceHead(sc *env.Scenario, t tariff) *placeHead {
+// placeFit is what the head learns beside its network. Its fields are saved by name.
+type placeFit struct {
+	Tariff []float32  `json:"tariff"` // the weights
+	Range  inputRange `json:"range"`
+}
+
+func newPlaceHead(sc *env.Scenario, fit placeFit) (*placeHead, error) {
+	t, err := newTariff(fit.Tariff)
+	if err != nil {
+		return nil, fmt.Errorf("the checkpoint's tariff does not fit: %w", err)
+	}
+	if n := len(fit.Range.Low); n != len(fit.Range.High) || n != 0 && n != placeInputs-1 {
+		return nil, errors.New("the checkpoint's range of inputs does not fit")
+	}
 	s := sc.Settings()
-	h := &placeHead{own: ownCost{s.Objective}, tariff: t, lasting: s.Users.Devices > 0, time: sc.Scale().Time, alike: tasks.Interchangeable(sc)}
+	h := &placeHead{own: ownCost{s.Objective}, tariff: t, known: fit.Range, lasting: s.Users.Devices > 0, time: sc.Scale().Time, alike: tasks.Interchangeable(sc)}
 	for action, first := range h.alike {
 		if action == first && (action != tasks.Device || s.Platform.Placement != "edge") {
 			h.listed = min(h.listed+1, placeShortlist)
 		}
 	}
 	h.makeRoom()
-	return h
+	return h, nil
 }
 
 func (h *placeHead) makeRoom() {
 	n := len(h.alike)
-	h.offered, h.x, h.terms, h.q, h.seen = nil, make([]float32, n*placeInputs), make([]placeTerms, n), make([]float32, n), make([]int, n)
+	h.offered, h.x, h.terms = nil, make([]float32, n*placeInputs), make([]placeTerms, n)
+	h.charges, h.q, h.seen = make([]float64, n), make([]float32, n), make([]int, n)
 }
 
 func (h *placeHead) fork() taskHead {
@@ -138,16 +157,19 @@ func (h *placeHead) describe(s *tasks.State, size float64) {
 		x := h.x[i*placeInputs:][:placeInputs]
 		copy(x, h.x[:tasks.TaskInputs])
 		s.ObserveOption(o, x[tasks.TaskInputs:])
+		surcharge := h.known.surcharge(x)
+		h.known.hold(x)
 		charge, price := h.tariff.quote(x, o, h.lasting)
-		x[placeInputs-1] = float32(math.Log(price + 0.1))
+		h.charges[i], x[placeInputs-1] = charge+surcharge.charge(o), float32(math.Log(price+0.1))
 
 		timeThen, penaltyThen := h.own.estimate(s, o)
 		risk, behind, link := penaltyThen-penalty, o.Finish+o.Tail-soonest, price+0.5
+		prior := hurry*behind + o.Backhaul
 		h.terms[i] = placeTerms{
 			feature(o.Run), feature(o.Wait), feature(o.Up * link), feature(o.Down * link), feature(o.Backhaul), feature(o.Out * link), feature(o.Forced * link),
 			feature(o.Lateness), feature(behind), float32(risk * per), feature(size / per), feature(s.Balance(o) - balance),
 			termAction: float32(o.Action), termPrice: float32(price),
-			termKnown: float32(-(timeThen - time + risk + charge + hurry*behind) * per),
+			termKnown: float32(-(timeThen - time + risk + h.charges[i] + prior) * per),
 		}
 	}
 }
@@ -238,8 +260,7 @@ func (h *placeHead) explain(s *tasks.State, net *models.Network) (values []Place
 	}
 	h.describe(s, h.size(s))
 	for i, q := range h.rank(net) {
-		charge, _ := h.tariff.quote(h.x[i*placeInputs:], h.offered[i], h.lasting)
-		values = append(values, PlaceValue{*h.offered[i], s.Unit() * float64(q), charge})
+		values = append(values, PlaceValue{*h.offered[i], s.Unit() * float64(q), h.charges[i]})
 	}
 	slices.SortFunc(values, func(a, b PlaceValue) int { return a.Action - b.Action })
 	return values

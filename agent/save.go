@@ -30,7 +30,7 @@ type snapshot struct {
 	// shortlist depends on the weights of its time.
 	State []float32
 	// These are the place head's.
-	Tariff []float32
+	Fit    placeFit
 	Trails *trails
 
 	// These are left out where learning does not overlap with acting.
@@ -61,7 +61,7 @@ func (t *Trainer) Save(w io.Writer) error {
 	}
 	s := snapshot{Progress: t.at, Online: t.learner.online.Weights(), Target: t.learner.target.Weights(), Random: random, Run: identity}
 	if t.architecture.head == calendarHeadName || t.trails != nil {
-		s.State, s.Tariff = t.state, t.tariff()
+		s.State, s.Fit = t.state, t.fit()
 	}
 	if !t.Done() {
 		s.Trails = t.trails
@@ -95,7 +95,7 @@ func (t *Trainer) Load(r io.ReadSeeker) error {
 	}
 	err = cmp.Or(t.learner.online.SetWeights(s.Online), t.learner.target.SetWeights(s.Target), t.source.UnmarshalBinary(s.Random), t.buffer.Load(body), t.loadOverlap(&s))
 	if t.trails != nil {
-		err = cmp.Or(err, t.trails.head.tariff.SetWeights(s.Tariff))
+		t.trails.seen, err = s.Fit.Range, cmp.Or(err, t.trails.head.tariff.SetWeights(s.Fit.Tariff))
 	}
 	if err != nil {
 		return fmt.Errorf("the training state does not fit this run: %w", err)

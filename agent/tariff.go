@@ -30,22 +30,32 @@ func newTariff(weights []float32) (tariff, error) {
 // priceOf turns an output into a price of at most about 400.
 func priceOf(output float32) float64 { return math.Exp(float64(min(output-1, 6))) }
 
+type linkPrices struct{ up, down float64 }
+
+// charge is for the transfers that bring an option's data, and for those that it makes unavoidable.
+func (p linkPrices) charge(o *tasks.Option) float64 {
+	onward := p.down
+	if o.Action == tasks.Device {
+		onward = p.up
+	}
+	return p.up*o.Up + p.down*o.Down + onward*o.Forced
+}
+
 // quote gives what an option with the inputs x is expected to cost others, and the mean price of its link.
 func (t tariff) quote(x []float32, o *tasks.Option, lasting bool) (charge, link float64) {
 	out := t.Forward(crowding(x), 1)
-	cores, up, down := 0.0, priceOf(out[tasks.Uplink]), priceOf(out[tasks.Downlink])
+	cores, links := 0.0, linkPrices{priceOf(out[tasks.Uplink]), priceOf(out[tasks.Downlink])}
 	if lasting {
 		radio := priceOf(out[tasks.Radio])
-		up, down = up+radio, down+radio
+		links = linkPrices{links.up + radio, links.down + radio}
 	}
-	onward := up
 	switch {
 	case o.Action != tasks.Device:
-		cores, onward = priceOf(out[tasks.SiteCores]), down
+		cores = priceOf(out[tasks.SiteCores])
 	case lasting:
 		cores = priceOf(out[tasks.DeviceCores])
 	}
-	return cores*o.Run + up*o.Up + down*o.Down + onward*o.Forced, (up + down) / 2
+	return cores*o.Run + links.charge(o), (links.up + links.down) / 2
 }
 
 // The schedule of a survey, in users who have ended.

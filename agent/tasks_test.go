@@ -75,7 +75,7 @@ func TestAResumedRunKeepsItsTariffAndItsUnfinishedUsers(t *testing.T) {
 		noError(t, cut.Load(state))
 	}
 	whole := trained(t, start())
-	if outcome(cut) != outcome(whole) || whole.Last().Meta["tariff"] == start().Last().Meta["tariff"] {
+	if outcome(cut) != outcome(whole) || whole.Last().Meta["fit"] != cut.Last().Meta["fit"] || whole.Last().Meta["fit"][:80] == start().Last().Meta["fit"][:80] {
 		t.Error("the resumed run differs, or its tariff has learned nothing")
 	}
 	next := must(agent.NewTrainer(sc, s, agent.Options{Init: whole.Last()}))
@@ -116,8 +116,11 @@ func TestWhatCannotPlaceTasksSaysWhy(t *testing.T) {
 		return must(agent.NewTrainer(sc, brief(perUser), agent.Options{})).Last()
 	}
 	failure := func(_ any, err error) error { return err }
-	damaged := start(sc)
-	damaged.Meta["tariff"] = "[1]"
+	damaged := func(old, replacement string) *models.Checkpoint {
+		c := start(sc)
+		c.Meta["fit"] = strings.Replace(c.Meta["fit"], old, replacement, 1)
+		return c
+	}
 	for _, c := range []struct {
 		err  error
 		want string
@@ -125,7 +128,8 @@ func TestWhatCannotPlaceTasksSaysWhy(t *testing.T) {
 		{failure(agent.NewPolicy(start(sc), grants, nil)), "places each task, but this scenario decides at the head"},
 		{failure(agent.NewTaskPolicy(start(grants), sc, nil)), "but this scenario places each task"},
 		{failure(agent.NewPolicy(start(sc), sc, nil)), "NewTaskPolicy"},
-		{failure(agent.NewTaskPolicy(damaged, sc, nil)), "tariff does not fit"},
+		{failure(agent.NewTaskPolicy(damaged("[", "[1,"), sc, nil)), "tariff does not fit"},
+		{failure(agent.NewTaskPolicy(damaged("null", "[1]"), sc, nil)), "range of inputs does not fit"},
 		{failure(agent.NewTrainer(sc, brief(perUser), agent.Options{Init: start(grants)})), "but this scenario places each task"},
 		{failure(agent.NewTrainer(sc, brief(), agent.Options{})), "agent.DefaultsFor"},
 		{agent.Trainable(scenario(env.Options{}, placing, func(s *env.Settings) { s.Platform.Placement = "edge" })), "no task has a choice"},

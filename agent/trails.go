@@ -18,6 +18,7 @@ type trails struct {
 	Open   []*trail // by rising user
 	Survey survey
 
+	seen    inputRange
 	env     *taskEnv
 	head    *placeHead
 	buffer  *replay.Buffer
@@ -46,6 +47,9 @@ func (m *trails) find(user int) (int, bool) {
 
 // add notes an action, before the environment takes it.
 func (m *trails) add(state []float32, action int) {
+	for k := 0; k < m.head.listed && m.head.envAction(state, k) >= 0; k++ {
+		m.seen.follow(state[k*placeInputs:][:placeInputs-1])
+	}
 	s := m.env.now
 	i, found := m.find(s.User().ID)
 	if !found {

@@ -120,7 +120,7 @@ func newTaskTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 	a := architectureFor(sc, s.Agent)
 	if o.Init != nil {
 		from, _ := architectureOf(o.Init) // prepare refuses one that does not fit
-		a.tariff = from.tariff
+		a.fit = from.fit
 	}
 	h, err := a.newTaskHead(sc)
 	if err != nil {
@@ -141,8 +141,8 @@ func newTaskTrainer(sc *env.Scenario, s Settings, o Options) (*Trainer, error) {
 				"remove the sections train, agent and replay from your file, or in Go start from agent.DefaultsFor")
 		}
 		e.env.Audit()
-		t.trails = &trails{Survey: newSurvey(), env: e, head: place, buffer: t.buffer, rng: t.rng}
-		t.at.BestTariff = t.tariff()
+		t.trails = &trails{Survey: newSurvey(), seen: place.known, env: e, head: place, buffer: t.buffer, rng: t.rng}
+		place.known, t.at.BestFit = inputRange{}, t.fit()
 	}
 	return t.begin(), nil
 }
@@ -248,25 +248,25 @@ func (t *Trainer) Steps() int { return t.at.Step }
 func (t *Trainer) Done() bool { return t.at.Step == t.settings.Train.Steps && !t.validationDue() }
 
 // Last returns the latest weights.
-func (t *Trainer) Last() *models.Checkpoint { return t.checkpoint(t.at.Step, t.tariff()) }
+func (t *Trainer) Last() *models.Checkpoint { return t.checkpoint(t.at.Step, t.fit()) }
 
 // Best returns the weights that have validated best.
 func (t *Trainer) Best() *models.Checkpoint {
-	c := t.checkpoint(t.at.BestStep, t.at.BestTariff)
+	c := t.checkpoint(t.at.BestStep, t.at.BestFit)
 	c.Weights = slices.Clone(t.at.BestWeights)
 	return c
 }
 
-func (t *Trainer) checkpoint(step int, tariff []float32) *models.Checkpoint {
+func (t *Trainer) checkpoint(step int, fit placeFit) *models.Checkpoint {
 	a := t.architecture
-	a.tariff = tariff
+	a.fit = fit
 	return t.learner.online.Checkpoint(a.meta(step))
 }
 
-// tariff gives the weights of the head's, if it has one.
-func (t *Trainer) tariff() []float32 {
+// fit is a copy of the place head's, and empty for other heads.
+func (t *Trainer) fit() placeFit {
 	if t.trails == nil {
-		return nil
+		return placeFit{}
 	}
-	return t.trails.head.tariff.Weights()
+	return placeFit{t.trails.head.tariff.Weights(), t.trails.seen.clone()}
 }

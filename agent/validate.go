@@ -55,7 +55,7 @@ func (t *Trainer) validate(ctx context.Context) error {
 		return err
 	}
 	if len(t.at.Log) == 0 || m.Cost <= t.at.BestCost {
-		t.at.BestCost, t.at.BestStep, t.at.BestWeights, t.at.BestTariff = m.Cost, t.at.Step, last.Weights, t.tariff()
+		t.at.BestCost, t.at.BestStep, t.at.BestWeights, t.at.BestFit = m.Cost, t.at.Step, last.Weights, t.fit()
 	}
 	t.at.Log, t.at.Returns, t.at.Losses = append(t.at.Log, m), sum{}, sum{}
 	t.clock.lap(&t.clock.Validate)

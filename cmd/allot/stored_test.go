@@ -50,7 +50,7 @@ func TestStoredRunsOpenAndGoOn(t *testing.T) {
 	for _, c := range []struct{ fixture, at, last string }{
 		{"testdata/format1/run", "at step 1000 of 2000", "\n2000,"},
 		{"testdata/format3/run", "at step 19000 of 30000", "\n30000,"},
-		{"testdata/format3/tasks", "at step 1040 of 40000", "\n40000,"},
+		{"testdata/format3/tasks", "at step 1200 of 40000", "\n40000,"},
 		{"testdata/format2/run", "at step 16064 of 20000", "\n20000,"},
 	} {
 		dir := copyOf(t, c.fixture)
@@ -138,7 +138,7 @@ func TestAStoredAgentOfTheTaskModelKeepsItsValues(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &e); err != nil || len(e.Places) != 2 {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for i, want := range []float64{0.0131, -5.2871} {
+	for i, want := range []float64{-0.0146, -4.7348} {
 		if p := e.Places[i]; !(math.Abs(float64(p.Q)-want) < 1e-3) {
 			t.Errorf("Q of %s is %v, but was %v", p.Place, p.Q, want)
 		}
@@ -175,6 +175,17 @@ func TestPretrainedSuitsTheScenario(t *testing.T) {
 		if out, _ := expectStatus(t, 0, args...); !strings.Contains(out, "dqn is better than best-fixed") {
 			t.Errorf("%s:\n%s", preset, out)
 		}
+	}
+}
+
+// It was trained at one site, with like users, and at less than a third of this load.
+func TestAPlacingAgentDoesNotFloodTheLinksFarFromItsTraining(t *testing.T) {
+	t.Parallel()
+	out, _ := expectStatus(t, 0, "eval", "pretrained", "--preset", "tasks", "--policy", "greedy", "--episodes", "4",
+		"--set", "sites=[{name: near, count: 3, cores: 15, bandwidth: 20}]", "--set", "users.link_factor=[0.5, 1, 2]",
+		"--set", "arrivals.load=3")
+	if !strings.Contains(out, "dqn is better than greedy") {
+		t.Error(out)
 	}
 }
 

@@ -18,6 +18,12 @@ const (
 	OptionCrowding = 15
 )
 
+// Among an option's numbers, these are the logarithms of the backlogs of its link.
+const (
+	UplinkBacklog   = 5
+	DownlinkBacklog = 7
+)
+
 // Observe writes the task's numbers, and then those of each action's option, with zeros for a place
 // that is not allowed. After the last step all are 0. They suit any graph and any units, and lie from -8 to 8.
 func (s *State) Observe(x []float32) {
