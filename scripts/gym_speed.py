@@ -2,7 +2,7 @@
 
 Actions are drawn beforehand from the grants of up to 2 cores and 2 units at any site, which keep
 the queue stable, or in the task model from all places. Resets count in the time. Each figure is the
-best of several rounds, on one thread.
+best of several rounds. With tasks the vector uses a core for each 16 queues.
 """
 
 import argparse

@@ -1,7 +1,6 @@
 package gym
 
 import (
-	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -43,6 +42,7 @@ type Batch struct {
 	sc      *Scenario
 	slots   []slot
 	groups  int // of neighbouring slots, which step on one core and share a game
+	crew    *parallel.Crew
 	scratch records
 }
 
@@ -69,6 +69,7 @@ func (sc *Scenario) NewBatch(o BatchOptions, buffers Buffers) (*Batch, error) {
 	if least := sc.newGame().leastGroup(); least > 0 {
 		b.groups = max(min(n/least, runtime.GOMAXPROCS(0)), 1)
 	}
+	b.crew = parallel.NewCrew(b.groups, b.stepGroup)
 	for group := range b.groups {
 		g := sc.newGame()
 		for i := group * n / b.groups; i < (group+1)*n/b.groups; i++ {
@@ -123,10 +124,7 @@ func (b *Batch) Step() error {
 			return fmt.Errorf("there is no action %d; the actions are 0 to %d", action, len(s.mask)-1)
 		}
 	}
-	if b.groups == 1 {
-		return b.stepGroup(0)
-	}
-	return parallel.For(context.Background(), b.groups, b.stepGroup)
+	return b.crew.Run()
 }
 
 func (b *Batch) stepGroup(group int) (err error) {

@@ -40,7 +40,7 @@ func (g *taskGame) newQueue(part *env.Scenario, o BatchOptions) (queue, error) {
 	return &taskQueue{taskGame: g, env: g.first, options: o}, err
 }
 
-func (*taskGame) leastGroup() int { return 32 }
+func (*taskGame) leastGroup() int { return 16 }
 
 type taskQueue struct {
 	*taskGame
