@@ -36,12 +36,8 @@ func (r *inputRange) follow(x []float32) {
 
 // hold brings an option's inputs into the range.
 func (r *inputRange) hold(x []float32) {
-	for i := range r.Low {
-		if x[i] < r.Low[i] {
-			x[i] = r.Low[i]
-		} else if x[i] > r.High[i] {
-			x[i] = r.High[i]
-		}
+	for i, low := range r.Low {
+		x[i] = min(max(x[i], low), r.High[i])
 	}
 }
 

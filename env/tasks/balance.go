@@ -42,8 +42,25 @@ func (n *node) lesser(price float64) float64 {
 }
 
 // Balance is a time before which the user's device cannot have run, or sent the input of, all its
-// tasks: if the current task takes the option, or with nil, before it has a place.
+// tasks: if the current task takes that one of [State.Options], or with nil, before it has a place.
 func (s *State) Balance(o *Option) float64 {
+	known := &s.balances[len(s.balances)-1]
+	if o != nil {
+		known = &s.balances[o.Action]
+	}
+	if known.decision != s.decisions {
+		known.decision, known.time = s.decisions, s.findBalance(o)
+	}
+	return known.time
+}
+
+// knownBalance spares the work of one decision's many calls.
+type knownBalance struct {
+	decision int
+	time     float64
+}
+
+func (s *State) findBalance(o *Option) float64 {
 	m, j, node := s.m, s.task.job, s.task.node()
 	cores, radio := &j.device.cores, &j.device.up
 	busy, sending := 0.0, 0.0

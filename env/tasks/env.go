@@ -45,7 +45,9 @@ func NewEnv(sc *env.Scenario) (*Env, error) {
 
 func newEnv(sc *env.Scenario) *Env {
 	m := newSimulator(newWorld(sc))
-	return &Env{m: m, state: State{m: m, options: make([]Option, 0, len(m.places)), idle: make([]float32, len(m.places))}, source: sc.NewSource(), reward: sc.Options().Reward}
+	n := len(m.places)
+	state := State{m: m, options: make([]Option, 0, n), idle: make([]float32, n), balances: make([]knownBalance, n+1)}
+	return &Env{m: m, state: state, source: sc.NewSource(), reward: sc.Options().Reward}
 }
 
 // Reset starts the episode that seed names, and goes on to its first decision. If no task of
@@ -115,6 +117,7 @@ func (e *Env) advance() {
 		switch {
 		case deciding:
 			e.state.task = e.m.due[e.m.current]
+			e.state.decisions++
 			return
 		case !e.admitting:
 			if e.m.sc.Trace().IsBatch() { // its use of the pool counts until it is done

@@ -21,9 +21,10 @@ func Evaluate(ctx context.Context, sc *env.Scenario, policy Policy, ev env.Evalu
 		}
 		err := e.play(ctx, policy, seed, keep)
 		means := e.meter.means(e.m)
-		if keep == nil { // or the users' kinds live in it
-			idle.Put(e)
+		if keep != nil { // the kinds of the users that are kept live in the old one
+			e.source = sc.NewSource()
 		}
+		idle.Put(e)
 		return means, err
 	}
 	return ev.Play(ctx, sc, func() env.Player { return play })

@@ -42,6 +42,9 @@ type State struct {
 
 	best *Option   // of the sites; nil until an observation needs it
 	idle []float32 // by action, and as old as best
+
+	decisions int
+	balances  []knownBalance // by action, and the last for none
 }
 
 // Now is the time.

@@ -13,7 +13,18 @@ type Entry[T any] struct {
 }
 
 func (e *Entry[T]) before(other *Entry[T]) bool {
-	return e.Key < other.Key || e.Key == other.Key && e.ID < other.ID
+	if e.Key == other.Key {
+		return e.ID < other.ID
+	}
+	return e.Key < other.Key
+}
+
+// oneIf compiles without a branch. Which child is the lesser cannot be predicted.
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // Push adds a value.
@@ -32,8 +43,8 @@ func (h *Heap[T]) Remove(i int) T {
 		return value
 	}
 	for child := 2*i + 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && entries[child+1].before(&entries[child]) {
-			child++
+		if child+1 < n {
+			child += oneIf(entries[child+1].before(&entries[child]))
 		}
 		entries[i] = entries[child]
 	}

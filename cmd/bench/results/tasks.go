@@ -37,13 +37,16 @@ func unseen() display.Table {
 	generated.graphs = nil
 	for _, s := range []scenario{
 		generated,
+		generated.with("those with 20 to 30 tasks, at rate 10", "generate.size=[20, 30]", "arrivals.rate=10"),
 		generated.with("those with 40 to 60 tasks, at rate 8", "generate.size=[40, 60]", "arrivals.rate=8"),
 		campus.with("six sites, at rate 56", "arrivals.rate=56",
 			"sites=[{name: near, count: 4, cores: 15, bandwidth: 20}, {name: fast, count: 2, cores: 10, bandwidth: 20, edge_speed: 8}]"),
 		busy.with("the one site of tasks-busy"),
+		large,
 	} {
 		t.Add(standing(s.name, score(s.prepare(), agents))...)
 	}
+	t.Add(standing("tasks-campus, with the agents of tasks-busy", score(campus.prepare(), train(busy.prepare(), seeds)))...)
 	return t
 }
 
