@@ -80,6 +80,20 @@ func TestTunedRules(t *testing.T) {
 	}
 }
 
+// The tuner of adaptive-price may change, but the rival of the agents may not get weaker. The figure is
+// that of allot eval --policy adaptive-price --episodes 20 in release 56b2f49.
+func TestTheRivalBeatsOrMatchesTheReleasedOne(t *testing.T) {
+	t.Parallel()
+	const released = 2.38351
+	sc, err := env.NewScenario(t.Context(), env.DefaultSettings(), env.Options{})
+	must(t, err)
+	score, err := env.Evaluate(t.Context(), sc, newBaseline(t, "adaptive-price", sc), env.Evaluation{Seed: 1, Episodes: 20})
+	must(t, err)
+	if cost := score.Cost().Mean; cost > 1.001*released {
+		t.Errorf("adaptive-price costs %v, and it cost %v", cost, released)
+	}
+}
+
 func TestPretrained(t *testing.T) {
 	checkpoint, err := models.Pretrained()
 	must(t, err)
