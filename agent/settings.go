@@ -98,12 +98,12 @@ func DefaultsFor(scenario env.Settings, head string) Settings {
 	case model == headModel:
 		t.Validations, t.ValidationEpisodes = 10, 20
 		if price { // Noise is its limit, and not fitting. So it pays to see many users, and to learn from them cheaply.
-			a.Hidden, a.Double, a.LR, a.LearnEvery, s.Replay.Capacity = []int{32, 32}, false, 2e-3, 8, 1<<17
+			a.Hidden, a.LR, a.LearnEvery, s.Replay.Capacity = []int{32, 32}, 2e-3, 8, 1<<17
 		}
 	case scenario.Objective.MissWeight == 0 && scenario.Arrivals.Trace == "": // with either, a shorter run loses half a percent or more
 		t.Validations, t.ValidationEpisodes = 5, 20
 		if price {
-			a.Double, a.LR, a.LearnEvery, a.TargetEvery = false, 1.5e-3, 8, 12
+			a.LR, a.LearnEvery, a.TargetEvery = 1.5e-3, 8, 12
 			t.Steps, s.Replay.Capacity = 200_000, 1<<17
 		}
 	}

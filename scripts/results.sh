@@ -23,7 +23,7 @@ draw() {
 for section; do
   case $section in
     pictures) draw ;;
-    presets) remake docs/results.md presets && splice README.md presets ;;
+    presets) remake README.md presets ;;
     *) remake docs/results.md "$section" ;;
   esac
 done

@@ -46,8 +46,8 @@ if graphs are named. Nothing is planned, unless --resolve asks for the other num
 			if err != nil {
 				return err
 			}
-			if len(loaded.Graphs) == 0 { // the generated graphs' link would not suit those that come later
-				loaded.Platform.LinkSpeed, loaded.Derived = chosen.Env.Platform.LinkSpeed, chosen.Env.Derived
+			if len(loaded.Graphs) == 0 { // the generated graphs' links would not suit those that come later
+				loaded.Platform, loaded.Derived = chosen.Env.Platform, chosen.Env.Derived
 			}
 			chosen.Env = loaded
 			_, err = s.out.Write(withAbsolutePaths(chosen).YAML(nil))

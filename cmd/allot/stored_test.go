@@ -189,6 +189,22 @@ func TestAPlacingAgentDoesNotFloodTheLinksFarFromItsTraining(t *testing.T) {
 	}
 }
 
+func TestPrintedSettingsLetTheBackhaulFollowTheLink(t *testing.T) {
+	t.Parallel()
+	library := filepath.Join(t.TempDir(), "library.json")
+	expectStatus(t, 0, "graphs", "generate", "--count", "3", "--out", library)
+	for _, graphs := range []string{"[]", "[" + library + "]"} {
+		text, _ := expectStatus(t, 0, "config", "--preset", "tasks", "--set", "graphs="+graphs)
+		path := filepath.Join(t.TempDir(), "mine.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if out, _ := expectStatus(t, 0, "config", "--resolve", "--config", path, "--set", "platform.link_speed=100"); !strings.Contains(out, "backhaul_speed: 2000 ") {
+			t.Errorf("with the graphs %s:\n%s", graphs, out)
+		}
+	}
+}
+
 func TestAStoredRunKeepsItsDeadlinesOnAnotherPlatform(t *testing.T) {
 	dir := storedRun(t)
 	path := filepath.Join(dir, "config.yaml")

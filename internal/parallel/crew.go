@@ -2,7 +2,6 @@ package parallel
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -22,13 +21,14 @@ const patience = 200 * time.Microsecond
 type post struct {
 	due, done, staffed atomic.Bool
 	err                error
+	panicked           any
 	_                  [64]byte // keeps the next post off this cache line
 }
 
 // NewCrew prepares job(0) to job(n-1).
 func NewCrew(n int, job func(i int) error) *Crew { return &Crew{job, make([]post, n)} }
 
-// Run calls every job once, and returns the first error. Among several jobs a panic counts as one.
+// Run calls every job once, and returns the first error. A job's panic is raised in the caller.
 // It is not safe for concurrent use.
 func (c *Crew) Run() (err error) {
 	if len(c.posts) == 1 {
@@ -43,20 +43,25 @@ func (c *Crew) Run() (err error) {
 	for i := range c.posts { // the first, and any whose helper is late
 		c.try(i)
 	}
+	var panicked any
 	for i := range c.posts {
-		err = cmp.Or(err, c.posts[i].await())
+		p := &c.posts[i]
+		p.await()
+		err, panicked = cmp.Or(err, p.err), cmp.Or(panicked, p.panicked)
+	}
+	if panicked != nil {
+		panic(panicked)
 	}
 	return err
 }
 
-func (p *post) await() error {
+func (p *post) await() {
 	for polls := 0; !p.done.Load(); polls++ {
 		if polls > 1<<20 { // the helper may be waiting for this core
 			runtime.Gosched()
 		}
 	}
 	p.done.Store(false)
-	return p.err
 }
 
 func (c *Crew) help(i int) {
@@ -75,9 +80,7 @@ func (c *Crew) try(i int) (ran bool) {
 		return false
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
-			p.err = fmt.Errorf("panic: %v", cause)
-		}
+		p.panicked = recover()
 		p.done.Store(true)
 	}()
 	p.err = c.job(i)

@@ -3,7 +3,6 @@ package parallel
 import (
 	"errors"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 )
@@ -25,14 +24,19 @@ func TestACrewGoesOnAfterAFailure(t *testing.T) {
 	var jobs [3]func() error
 	crew := NewCrew(len(jobs), func(i int) error { return jobs[i]() })
 	fine, broken := func() error { return nil }, errors.New("broken")
-	jobs = [...]func() error{fine, func() error { return broken }, func() error { panic("worse") }}
+	jobs = [...]func() error{fine, func() error { return broken }, func() error { return errors.New("later") }}
 	if err := crew.Run(); !errors.Is(err, broken) {
 		t.Errorf("got %v, want the first error", err)
 	}
-	jobs[1] = fine
-	if err := crew.Run(); err == nil || !strings.Contains(err.Error(), "worse") {
-		t.Errorf("got %v, want the panic", err)
-	}
+	jobs[1], jobs[2] = fine, func() error { panic("worse") }
+	func() {
+		defer func() {
+			if p := recover(); p != "worse" {
+				t.Errorf("got %v, want the job's panic", p)
+			}
+		}()
+		_ = crew.Run()
+	}()
 	jobs[2] = fine
 	if err := crew.Run(); err != nil {
 		t.Error(err)

@@ -31,7 +31,7 @@ func ablation() display.Table {
 	return ablate([]scenario{steady, bursty},
 		[]string{"default"},
 		[]string{"uniform replay", "replay.prioritized=false"},
-		[]string{"Double targets", "agent.double=true"},
+		[]string{"no Double targets", "agent.double=false"},
 		[]string{"plain head", "agent.head=plain"},
 		[]string{"dueling head", "agent.head=dueling"})
 }
