@@ -38,7 +38,7 @@ type Learning struct {
 	NStep       int     `yaml:"n_step" doc:"rewards in a target before it bootstraps"`
 	Double      bool    `yaml:"double" doc:"the learning network picks the target's action, the target network values it"`
 	Center      bool    `yaml:"center" doc:"subtract the running mean reward; wrong where episodes terminate"`
-	TargetEvery int     `yaml:"target_every" doc:"updates between copies to the target network; fewer in such a pool"`
+	TargetEvery int     `yaml:"target_every" doc:"updates between copies to the target network; fewer in a pool that serves over 25 users at once"`
 
 	Optimizer  string  `yaml:"optimizer" oneof:"adam rmsprop" doc:"how gradients become steps"`
 	LR         float64 `yaml:"lr" doc:"first learning rate"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image/color"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -59,9 +60,20 @@ func (a *area) bars(bars []bar) {
 		if high-low < noteSize+1 {
 			continue
 		}
-		// A stump of a name says nothing.
-		if s := a.fit(b.name, noteSize, right-left-2.5); s == a.spell(b.name) || len([]rune(s)) > 5 {
+		if s := a.labelWithin(b.name, right-left-2.5); s != "" {
 			a.write(s, noteSize, textOn(b.fill), vg.Point{X: (left + right) / 2, Y: (low + high) / 2}, draw.XCenter)
 		}
 	}
+}
+
+// labelWithin is as much of a name as fits and still says something. Of "user: task" that is the user.
+func (a *area) labelWithin(name string, room vg.Length) string {
+	s := a.fit(name, noteSize, room)
+	if s == a.spell(name) || len([]rune(s)) > 10 {
+		return s
+	}
+	if user, _, found := strings.Cut(name, ": "); found {
+		return a.labelWithin(user, room)
+	}
+	return ""
 }

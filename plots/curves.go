@@ -210,12 +210,12 @@ func returnAxis(curves []curve) axis {
 // the scale is named above the axes, where it covers no line.
 func (f *Figure) curvePanel(y axis, curves []curve, levels []Level) panel {
 	p := panel{y: y}
-	means := slices.Concat(each(curves, func(c curve) []float64 { return c.mean })...)
-	if len(means) > 0 && slices.Max(means) > y.max {
-		p.notes = append(p.notes, "↑ up to "+number(slices.Max(means))+" ")
+	values := slices.Concat(each(curves, func(c curve) []float64 { return slices.Concat(c.mean, c.low, c.high) })...)
+	if len(values) > 0 && slices.Max(values) > y.max {
+		p.notes = append(p.notes, "↑ up to "+number(slices.Max(values))+" ")
 	}
-	if len(means) > 0 && slices.Min(means) < y.min {
-		p.notes = append(p.notes, "↓ down to "+number(slices.Min(means))+" ")
+	if len(values) > 0 && slices.Min(values) < y.min {
+		p.notes = append(p.notes, "↓ down to "+number(slices.Min(values))+" ")
 	}
 	looks := each(levels, func(l Level) style { return f.looks.of(l.Name) })
 	for i, l := range levels {

@@ -91,7 +91,7 @@ func Gantt(p Plan) (*Figure, error) {
 	var c chart
 	if finite(released) {
 		f.record("grant", "hold", "", p.LeadTime, released)
-		f.addEntry(entry{name: "hold time " + digits(p.HoldTime, 4), style: held, line: true, fill: heldColour})
+		f.addEntry(entry{name: "held for " + digits(p.HoldTime, 4) + ", until " + digits(released, 4), style: held, line: true, fill: heldColour})
 		c.addRows([]bar{{"held", heldColour, p.LeadTime, released, 0, 1}}, 1, "grant")
 	}
 	for _, lane := range p.Lanes {

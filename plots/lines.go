@@ -73,7 +73,7 @@ func (s Sweep) panel(f *Figure, points []Point, x, y axis) panel {
 			}
 		}
 	}
-	p := panel{title: points[0].Panel, x: x, y: y, empty: tracks == nil, draw: func(a *area) { a.tracks(tracks, a.spreadOut(tracks)) }}
+	p := panel{title: points[0].Panel, x: x, y: y, empty: tracks == nil, draw: func(a *area) { a.tracks(tracks) }}
 	if width(typesetter{}.spell(p.title), titleSize) > columnWidth-noteIndent {
 		p.title, p.notes = "", strings.Fields(p.title) // cut short, two titles might read the same
 	}
@@ -173,7 +173,7 @@ func Energy(s Sweep) (*Figure, error) {
 		x:     f.choose(s.Options.X, linearAxis(s.XLabel, 0.08, xsOf(points)...), xsOf(points)),
 		y:     s.yAxis(f, cmp.Or(ceiling, huge)),
 		empty: tracks == nil,
-		draw:  func(a *area) { a.tracks(tracks, nil) },
+		draw:  func(a *area) { a.tracks(tracks) },
 	}}
 	f.explain(estimatesOf(points))
 	return f.finish()

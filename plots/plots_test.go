@@ -19,7 +19,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
 )
 
 func render(t *testing.T, f *Figure, format string) string {
@@ -257,20 +256,6 @@ func TestNoTwoNamesOfAFigureLookAlike(t *testing.T) {
 			}
 			colours[colour], lines[line], marks[mark] = true, true, true
 		}
-	}
-}
-
-func TestMarkersOfEqualValuesStandSideBySide(t *testing.T) {
-	a := &area{x: axis{max: 1}, y: axis{max: 1}}
-	a.Max = vg.Point{X: 100, Y: 100}
-	var tracks []track
-	for _, value := range []float64{0.5, 0.9, 0.501} {
-		tracks = append(tracks, track{points: []Point{{X: 0.5, Estimate: Estimate{Value: value}}}})
-	}
-	aside := a.spreadOut(tracks)
-	got := each(tracks, func(t track) vg.Length { return aside[&t.points[0]] })
-	if got[2]-got[0] < 2*markerRadius || got[1] != 0 {
-		t.Errorf("got %+v", got)
 	}
 }
 

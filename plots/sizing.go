@@ -56,7 +56,7 @@ func Sizing(s Search) (*Figure, error) {
 			for _, c := range chosen { // before the other labels, to have the first choice of place
 				c.ring(a)
 			}
-			a.tracks(tracks, nil)
+			a.tracks(tracks)
 		},
 	}}
 	return f.finish()

@@ -139,6 +139,8 @@ var policyStyles = map[string]style{
 	"fcfs-price":        {rgb(0x661100), dashDotDotted, square},
 	"lookahead-price":   {rgb(0x44aa99), dashDotted, cross},
 	"planned-price":     {rgb(0x997700), dashed, diamond},
+	"peft":              {rgb(0x117733), longDashed, triangle},
+	"edge":              {rgb(0xcc6677), sparseDashed, square},
 	hindsightName:       {rgb(0x000000), longDashed, cross},
 	boundName:           {rgb(0x000000), dotted, plus},
 }

@@ -55,8 +55,8 @@ func ysOf(points []Point, ceiling float64) []float64 {
 	return slices.Concat(each(points, func(p Point) []float64 { return p.shown(ceiling) })...)
 }
 
-// tracks draws the first track on top. A marker may stand aside, to the right of its place.
-func (a *area) tracks(tracks []track, aside map[*Point]vg.Length) {
+// tracks draws the first track on top.
+func (a *area) tracks(tracks []track) {
 	above := 0
 	for _, t := range slices.Backward(tracks) {
 		if t.joined {
@@ -82,7 +82,7 @@ func (a *area) tracks(tracks []track, aside map[*Point]vg.Length) {
 				continue
 			}
 			if a.y.has(p.Value) {
-				a.point(t, p, aside[&t.points[i]])
+				a.point(t, p)
 			} else {
 				outliers = append(outliers, outlier{p, t.style})
 			}
@@ -103,8 +103,8 @@ func (a *area) join(s style, points []Point) {
 	a.line(s.line(1.2), xsOf(points), each(points, func(p Point) float64 { return p.Value }))
 }
 
-func (a *area) point(t track, p Point, aside vg.Length) {
-	at := func(y float64) vg.Point { return a.at(p.X, y).Add(vg.Point{X: aside}) }
+func (a *area) point(t track, p Point) {
+	at := func(y float64) vg.Point { return a.at(p.X, y) }
 	a.estimate(t.style.colour, p.Estimate, at)
 	if t.marked() {
 		a.mark(t.style, at(p.Value), p.Unstable)
@@ -112,35 +112,4 @@ func (a *area) point(t track, p Point, aside vg.Length) {
 	if p.label != "" {
 		a.labels = append(a.labels, label{text: p.label, colour: t.style.colour, at: at(p.Value)})
 	}
-}
-
-// spreadOut puts markers that would hide each other side by side.
-func (a *area) spreadOut(tracks []track) (aside map[*Point]vg.Length) {
-	const widest = 30
-	var heaps [][]*Point
-	for _, t := range tracks {
-		if !t.marked() {
-			continue
-		}
-		for i, p := range t.points {
-			h := slices.IndexFunc(heaps, func(heap []*Point) bool {
-				return heap[0].X == p.X && distance(a.at(p.X, heap[0].Value), a.at(p.X, p.Value)) < markerRadius
-			})
-			if h < 0 {
-				h, heaps = len(heaps), append(heaps, nil)
-			}
-			heaps[h] = append(heaps[h], &t.points[i])
-		}
-	}
-	aside = map[*Point]vg.Length{}
-	for _, heap := range heaps {
-		n, x := vg.Length(len(heap)), a.px(heap[0].X)
-		step := min(2.5*markerRadius, widest/n)
-		first := max(-(n-1)/2*step, min(0, a.Min.X+markerRadius-x)) // all stay between the axis's ends
-		first = min(first, max(0, a.Max.X-markerRadius-x)-(n-1)*step)
-		for i, p := range heap {
-			aside[p] = first + vg.Length(i)*step
-		}
-	}
-	return aside
 }

@@ -17,7 +17,7 @@ type Platform struct {
 	LinkSpeed    float64 `yaml:"link_speed" unit:"link" zero:"auto" most:"unlimited" doc:"data that one unit of bandwidth carries in a unit of time (12.5MB/s, 100Mbit/s), auto or unlimited"`
 	StartupDelay float64 `yaml:"startup_delay" unit:"time" doc:"time for which a grant is held but not yet usable"`
 	ComputePower float64 `yaml:"compute_power" unit:"power" doc:"power of one busy device core, in watts"`
-	Kappa        float64 `yaml:"kappa" json:",omitempty" zero:"none" doc:"makes that power kappa x the device's speed cubed, in place of compute_power"`
+	Kappa        float64 `yaml:"kappa" json:",omitempty" zero:"none" doc:"makes a device core's power kappa x its speed cubed, in place of compute_power"`
 	SendPower    float64 `yaml:"send_power" unit:"power" doc:"power of the device while it sends, in watts"`
 	ReceivePower float64 `yaml:"receive_power" unit:"power" doc:"power of the device while it receives, in watts"`
 

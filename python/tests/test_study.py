@@ -14,8 +14,8 @@ SMALLER = {
     "users: 200, warmup: 20": "users: 10, warmup: 0",
     "validations: 10, validation_episodes: 10": "validations: 2, validation_episodes: 2",
     "[10, 20, 30]": "[5, 30]",
-    "[lookahead-price, peft, greedy]": "[peft, greedy]",
-    '"lookahead-price", ': "",
+    "[planned-price, lookahead-price, peft, greedy]": "[peft, greedy]",
+    '"planned-price", "lookahead-price", ': "",
     "seeds: 3": "seeds: 2",
     "steps: 60000": "steps: 2048",
 }
@@ -33,11 +33,11 @@ def test_the_walk_through_ends_with_the_python_agent_in_all_tables_and_figures(t
         code = code.replace(large, small)
     subprocess.run(["sh", "-ec", code], cwd=tmp_path, check=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
 
-    for name, labels in [("response", ["PEFT", "HEFT"]), ("qoe", ["peft", "greedy"])]:
+    for name in ("response", "qoe"):
         lines = (tmp_path / f"{name}.tex").read_text().splitlines()
         header, *rows = [line.removesuffix(r" \\").split(" & ") for line in lines if " & " in line]
         assert header[1:] == [f"Tasks = {size}" for size in SIZES]
-        assert [row[0] for row in rows[:4]] == POLICIES[:2] + labels
+        assert [row[0] for row in rows[:4]] == [*POLICIES[:2], "PEFT", "HEFT"]
         in_table = [float(re.findall(r"[\d.]+", cell)[0]) for row in rows[:4] for cell in row[1:]]
         points = read_csv(tmp_path / f"{name}.csv")
         assert [tuple(point.values())[:2] for point in points] == [(p, s) for p in POLICIES for s in SIZES]

@@ -78,7 +78,7 @@ func OfRuns(ctx context.Context, e experiment.Experiment, x Extras) (*Page, erro
 			return nil, err
 		}
 		if slices.ContainsFunc(log.Records, func(r tasks.Record) bool { return r.End > r.Start }) {
-			p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+log.Policy+". Users are numbered as they arrived.")(st.Tasks(log, Busiest()))
+			p.figure("tasks", "Tasks and transfers", "A stretch of the first episode under "+log.Policy+". Each user has a colour, and colours repeat. A box with room has the user's number.")(st.Tasks(log, Busiest()))
 		}
 	}
 	if p.err != nil || len(e.Sources) == 0 {
@@ -138,7 +138,7 @@ func (p *Page) addAgent(ctx context.Context, e experiment.Experiment, example *e
 		Learned(sc, policy, nil))
 	if prices, err := (Style{}).Prices(e, 0); !errors.Is(err, experiment.ErrNoPrices) {
 		p.figure("prices", "Prices against future time",
-			"What "+name+" charges for holding the pool at each time from now, as a mean over its decisions in the first episode.")(prices, err)
+			"What "+name+" charges for holding the pool at each time from now, as a mean over its decisions in the first episode. Prices are learned, and can fall below 0.")(prices, err)
 	}
 	p.figure("episode", "One episode", "The queue and the pool in the first episode of the evaluation.")(Style{}.Timeline(episode))
 	p.figure("calendar", "A stretch of the calendar", "Who holds what and when, around that episode's longest wait. Users are numbered as they arrived.")(

@@ -27,6 +27,8 @@ func listSettings(s settings.Settings, swept map[string]string) (rows []Setting)
 			row.Value, row.Shown = text, true
 		} else if key == "arrivals.load" {
 			continue // resolved settings hold the rate that it came to
+		} else if key == "pool.cores" || key == "pool.bandwidth" {
+			row.Shown = s.Env.Sites == nil || value != standard // sites mostly have their own
 		}
 		rows = append(rows, row)
 	}

@@ -75,7 +75,9 @@ func (s *session) train(ctx context.Context) (err error) {
 	if err := s.save(); err != nil {
 		return err
 	}
-	c.Notef("trained %s in %.1f s (%.0f a second); the run is in %s", display.Count(steps, "step"), took, float64(steps)/took, s.folder.Home())
+	if steps > 0 {
+		c.Notef("trained %s in %.1f s (%.0f a second); the run is in %s", display.Count(steps, "step"), took, float64(steps)/took, s.folder.Home())
+	}
 
 	slow := time.AfterFunc(time.Second, func() { c.Notef(tuningNote) })
 	err = s.levels.wait()
