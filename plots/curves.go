@@ -210,7 +210,7 @@ func returnAxis(curves []curve) axis {
 // the scale is named above the axes, where it covers no line.
 func (f *Figure) curvePanel(y axis, curves []curve, levels []Level) panel {
 	p := panel{y: y}
-	values := slices.Concat(each(curves, func(c curve) []float64 { return slices.Concat(c.mean, c.low, c.high) })...)
+	values := curveValues(curves)
 	if len(values) > 0 && slices.Max(values) > y.max {
 		p.notes = append(p.notes, "↑ up to "+number(slices.Max(values))+" ")
 	}

@@ -1,8 +1,8 @@
 """Print the steps per second of Stable-Baselines3's DQN while it learns, as one number.
 
 It has one thread, and the hidden layers, batch and update ratio that allot config prints for the
-preset. All else favours it: the environment costs nothing, replay is uniform,
-nothing is logged or validated, and the clock starts after imports, set-up and the first updates.
+preset. All else favours it: the environment costs nothing, replay is uniform, targets are not
+Double, nothing is logged or validated, and the clock starts after imports, set-up and the first updates.
 With --play it learns on the preset's Allot-v0 instead, with that observation and those actions.
 """
 
