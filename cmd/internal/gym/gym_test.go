@@ -1,9 +1,12 @@
 package gym
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/allot-rl/allot/cmd/internal/console"
@@ -131,6 +134,33 @@ func TestAClusterHasNoLocalBaseline(t *testing.T) {
 		}
 		if _, err := sc.Rehearse(Comparison{Policies: []Recording{{Name: "local"}}, Episodes: 1}); (err != nil) != hasLocal {
 			t.Errorf("%s: %v", preset, err)
+		}
+	}
+}
+
+func TestQueuesOnSeveralCoresPlayAsOneAlone(t *testing.T) {
+	const n, last = 32, 31
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	sc, err := openWith(t, "tasks")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, o := sc.Summary(), BatchOptions{Phase: env.Training}
+	many, err := sc.NewBatch(o, Buffers{slices.Repeat([]int64{1}, n), make([]float32, n*s.Inputs), make([]bool, n*s.Actions), make([]float64, n*s.Facts)})
+	for i := 0; i < n && err == nil; i++ {
+		err = many.Reset(i, uint64(i), 0)
+	}
+	if err != nil || many.groups != 2 {
+		t.Fatalf("the batch does not use two cores: %v", err)
+	}
+	one := batchOfOne(t, sc, o)
+	reset(t, one, last)
+	for step := range 300 {
+		if err := errors.Join(many.Step(), one.Step()); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(row(many.Observations, last, n), one.Observations) || !slices.Equal(row(many.Facts, last, n), one.Facts) {
+			t.Fatalf("the last queue differs at step %d", step)
 		}
 	}
 }
